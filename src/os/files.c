@@ -15,24 +15,26 @@ bool sink_to_buffer(void *context, const void *bytes, size_t length)
     return true;
 }
 
-bool files_stream(const char *path, uint64_t offset, uint64_t length, byte_sink *sink,
-                  void *context)
+bool files_feed(struct file *file, uint64_t length, byte_sink *sink, void *context)
 {
-    struct file file;
-    if (!file_open(&file, path, offset))
-        return false;
     char bytes[128 * KIB];
     bool ok = true;
     for (size_t got = 1; ok && got > 0 && length > 0; length -= got)
-        ok = file_read(&file, bytes, length < sizeof(bytes) ? length : sizeof(bytes), &got) &&
+        ok = file_read(file, bytes, length < sizeof(bytes) ? length : sizeof(bytes), &got) &&
              sink(context, bytes, got);
-    return file_close(&file, ok);
+    return ok;
+}
+
+bool files_stream(const char *path, uint64_t length, byte_sink *sink, void *context)
+{
+    struct file file;
+    return file_open(&file, path) && file_close(&file, files_feed(&file, length, sink, context));
 }
 
 bool files_read(const char *path, size_t limit, struct buffer *bytes)
 {
     *bytes = (struct buffer){0};
-    return files_stream(path, 0, limit + 1, sink_to_buffer, bytes) &&
+    return files_stream(path, limit + 1, sink_to_buffer, bytes) &&
            (bytes->length <= limit ||
             fail("%s is larger than the limit of %s", path, text_size(limit)));
 }
@@ -84,7 +86,7 @@ static bool sink_to_digest(void *digest, const void *bytes, size_t length)
 const char *files_sha256(const char *path)
 {
     struct digest *digest = digest_start(DIGEST_SHA256);
-    bool ok = digest && files_stream(path, 0, UINT64_MAX, sink_to_digest, digest);
+    bool ok = digest && files_stream(path, UINT64_MAX, sink_to_digest, digest);
     const char *sha256 = digest ? digest_finish(digest) : NULL;
     return ok ? sha256 : NULL;
 }
@@ -92,7 +94,7 @@ const char *files_sha256(const char *path)
 const char *files_head(const char *path, size_t length)
 {
     struct buffer head = {0};
-    files_stream(path, 0, length, sink_to_buffer, &head);
+    files_stream(path, length, sink_to_buffer, &head);
     return buffer_text(&head);
 }
 
@@ -191,7 +193,7 @@ bool files_copy(const char *from, const char *to, unsigned flags)
     return file_create(&copy, to, flags) &&
            file_close(&copy,
                       (!(flags & FILE_LIKE_ORIGINAL) || file_take_permissions(&copy, from)) &&
-                          files_stream(from, 0, UINT64_MAX, sink_to_file, &copy) &&
+                          files_stream(from, UINT64_MAX, sink_to_file, &copy) &&
                           (!(flags & FILE_DURABLE) || file_sync(&copy))) &&
            (!(flags & FILE_LIKE_ORIGINAL) || fs_set_modified(to, info.modified_ns));
 }

@@ -11,9 +11,10 @@ typedef bool byte_sink(void *context, const void *bytes, size_t length);
 byte_sink sink_to_file;
 byte_sink sink_to_buffer;
 
-/* Feeds `sink` up to `length` bytes from `offset`; fewer if the file ends first. */
-bool files_stream(const char *path, uint64_t offset, uint64_t length, byte_sink *sink,
-                  void *context);
+/* Feeds `sink` the next `length` bytes; fewer if the file ends first. */
+bool files_feed(struct file *file, uint64_t length, byte_sink *sink, void *context);
+/* The same from the start of a file. */
+bool files_stream(const char *path, uint64_t length, byte_sink *sink, void *context);
 /* These refuse a file that is larger than `limit`. */
 bool files_read(const char *path, size_t limit, struct buffer *bytes);
 const char *files_read_text(const char *path, size_t limit);

@@ -79,11 +79,12 @@ enum file_flags {
     FILE_DURABLE = 16       /* for a copy: synced */
 };
 
-bool file_open(struct file *file, const char *path, uint64_t offset);
+bool file_open(struct file *file, const char *path);
 /* Fails when the path exists. */
 bool file_create(struct file *file, const char *path, unsigned flags);
 /* Opens a file to write after the `*size` bytes that it has, or creates it. Follows no link. */
 bool file_continue(struct file *file, const char *path, uint64_t *size);
+bool file_seek(struct file *file, uint64_t offset);
 /* `*length` is 0 at the end. */
 bool file_read(struct file *file, void *bytes, size_t capacity, size_t *length);
 bool file_write(struct file *file, const void *bytes, size_t length);

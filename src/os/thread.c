@@ -23,14 +23,19 @@ struct team {
 };
 
 static _Thread_local struct seat *own_seat;
+static _Thread_local struct team *assisted;
+
+static bool leaves_a_core(const struct team *team, size_t jobs_before)
+{
+    size_t busy = 0;
+    for (const struct seat *seat = team->seats; seat < team->seats + MAX_WORKERS; seat++)
+        busy += seat->wants_core && seat->job < jobs_before;
+    return busy < team->cores;
+}
 
 static bool has_core(const struct seat *seat)
 {
-    size_t ahead = 0;
-    for (const struct seat *other = seat->team->seats; other < seat->team->seats + MAX_WORKERS;
-         other++)
-        ahead += other->wants_core && other->job < seat->job;
-    return ahead < seat->team->cores;
+    return leaves_a_core(seat->team, seat->job);
 }
 
 static void set_demand(struct seat *seat, size_t job, bool wants_core)
@@ -60,6 +65,17 @@ void parallel_give_way(void)
     while ((seat->gives_way = !has_core(seat)))
         pthread_cond_wait(&seat->turn, &seat->team->mutex);
     pthread_mutex_unlock(&seat->team->mutex);
+}
+
+bool parallel_has_free_core(void)
+{
+    if (!own_seat)
+        return false;
+    struct team *team = own_seat->team;
+    pthread_mutex_lock(&team->mutex);
+    bool is_free = leaves_a_core(team, team->count);
+    pthread_mutex_unlock(&team->mutex);
+    return is_free;
 }
 
 static void *work(void *argument)
@@ -101,9 +117,19 @@ bool parallel_run(size_t count, size_t workers, parallel_job *job, void *context
     return !team.failed;
 }
 
+struct team *parallel_team(void)
+{
+    return own_seat ? own_seat->team : assisted;
+}
+
+void parallel_assist(struct team *team)
+{
+    assisted = team;
+}
+
 bool parallel_cancelled(void)
 {
-    return own_seat && own_seat->team->failed;
+    return parallel_team() && parallel_team()->failed;
 }
 
 struct budget {

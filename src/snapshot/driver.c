@@ -35,7 +35,7 @@ struct snapshot snapshot_ask_driver(void)
         name_gpus(&answer.machine);
     struct file uvm;
     answer.kernel.uvm_broken = fs_is_writable(root_path(UVM)) &&
-                               !(file_open(&uvm, root_path(UVM), 0) && file_close(&uvm, true));
+                               !(file_open(&uvm, root_path(UVM)) && file_close(&uvm, true));
     return answer;
 }
 

@@ -82,12 +82,12 @@ void download_stop(struct download *download)
 static bool start_local(struct download *download, const char *path)
 {
     struct file file;
-    if (!file_open(&file, path, download->offset))
+    if (!file_open(&file, path))
         return false;
     download->file = file;
     if (!download->file_bytes)
         download->file_bytes = mem_check(malloc(FILE_BLOCK_SIZE));
-    return true;
+    return !download->offset || file_seek(&download->file, download->offset);
 }
 
 bool download_start_at(struct download *download, const char *url, uint64_t offset, uint64_t size)

@@ -6,6 +6,7 @@
 #include "os/digest.h"
 #include "os/system.h"
 #include "rules/component.h"
+#include "store/ahead.h"
 #include "store/partial.h"
 #include "store/store.h"
 #include "store/unpack.h"
@@ -41,7 +42,6 @@ struct checked_stream {
     const struct archive *archive;
     struct digest *hash;
     uint64_t size;
-    bool failed;
 };
 
 static fetch_observer *observer;
@@ -63,8 +63,6 @@ static void count_progress(struct fetch *fetch, size_t length, bool finished)
 static bool read_checked(struct stream *stream, struct block *block)
 {
     struct checked_stream *checked = (struct checked_stream *)stream;
-    checked->failed = true;
-    parallel_give_way();
     if (parallel_cancelled())
         return fail("cancelled");
     if (!checked->input->read(checked->input, block))
@@ -76,16 +74,16 @@ static bool read_checked(struct stream *stream, struct block *block)
     checked->size += block->length;
     digest_add(checked->hash, block->bytes, block->length);
     count_progress(checked->fetch, block->length, false);
-    checked->failed = false;
     return true;
 }
 
-static bool read_to_end(struct checked_stream *checked)
+static bool read_to_end(struct stream *stream)
 {
     struct block block = {.length = 1};
-    while (!checked->failed && block.length)
-        read_checked(&checked->stream, &block);
-    return !checked->failed;
+    while (block.length)
+        if (!stream->read(stream, &block))
+            return false;
+    return true;
 }
 
 static bool check_received(const struct archive *archive, uint64_t size, const char *sha256)
@@ -123,10 +121,13 @@ static bool receive(struct checked_stream *checked, const char *staged)
     if (!(checked->hash = digest_start(DIGEST_SHA256)))
         return false;
     struct allowance allowance = allowance_for(checked->fetch, archive);
-    bool written = !staged || unpack_archive(&checked->stream, archive, staged, &allowance);
+    struct ahead ahead = ahead_of(&checked->stream);
+    bool written = !staged || unpack_archive(&ahead.stream, archive, staged, &allowance);
     struct error write_error = *error_current();
     /* Wrong bytes are the likeliest reason why unpacking fails, so the hash speaks first. */
-    bool complete = (written || !error_is(ERROR_NO_SPACE)) && read_to_end(checked);
+    bool complete =
+        !ahead.failed && (written || !error_is(ERROR_NO_SPACE)) && read_to_end(&ahead.stream);
+    ahead_close(&ahead);
     const char *sha256 = digest_finish(checked->hash);
     if (!complete || !check_received(archive, checked->size, sha256))
         return false;

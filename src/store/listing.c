@@ -181,13 +181,12 @@ static bool sink_checked(void *context, const void *bytes, size_t length)
     return !checked->sink || checked->sink(checked->context, bytes, length);
 }
 
-bool entry_stream(const struct entry *entry, const char *path, uint64_t offset, byte_sink *sink,
-                  void *context)
+bool entry_stream(const struct entry *entry, struct file *file, byte_sink *sink, void *context)
 {
     struct checked_sink checked = {checksum_start(), sink, context};
-    bool ok = files_stream(path, offset, entry->size, sink_checked, &checked);
+    bool ok = files_feed(file, entry->size, sink_checked, &checked);
     uint64_t checksum = checksum_finish(checked.checksum);
-    return ok && (checksum == entry->checksum || fail("%s is damaged", path));
+    return ok && (checksum == entry->checksum || fail("%s is damaged", file->path));
 }
 
 bool entry_is_at(const struct entry *entry, const char *path)
@@ -195,6 +194,8 @@ bool entry_is_at(const struct entry *entry, const char *path)
     struct file_info info = fs_info(path);
     if (entry->kind == ENTRY_LINK)
         return info.kind == FILE_LINK && text_equal(fs_read_link(path), entry->target);
+    struct file file;
     return info.kind == FILE_REGULAR && info.size == entry->size &&
-           (info.executable || !entry->executable) && entry_stream(entry, path, 0, NULL, NULL);
+           (info.executable || !entry->executable) && file_open(&file, path) &&
+           file_close(&file, entry_stream(entry, &file, NULL, NULL));
 }

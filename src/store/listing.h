@@ -43,9 +43,8 @@ struct entry entry_of_text(const char *path, const char *text);
 struct entry entry_of_link(const char *path, const char *target);
 bool entry_equal(const struct entry *a, const struct entry *b);
 
-/* Feeds `sink`, which may be NULL, the entry's bytes from `offset` in a file, then fails if they
+/* Feeds `sink`, which may be NULL, the entry's bytes from where a file stands, then fails if they
  * were not the bytes listed. */
-bool entry_stream(const struct entry *entry, const char *path, uint64_t offset, byte_sink *sink,
-                  void *context);
+bool entry_stream(const struct entry *entry, struct file *file, byte_sink *sink, void *context);
 /* Whether what is at `path` is exactly this entry. Reads all of it. */
 bool entry_is_at(const struct entry *entry, const char *path);

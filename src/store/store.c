@@ -35,12 +35,30 @@ void store_mark_synced(const char *key)
         files_create(synced_mark(key), "", 0);
 }
 
-static bool stream_text(const struct entry *entry, byte_sink *sink, void *context)
+bool store_cursor_close(struct store_cursor *cursor, bool ok)
+{
+    bool was_open = cursor->key;
+    cursor->key = NULL;
+    return was_open ? file_close(&cursor->text, ok) : ok;
+}
+
+static bool move_to(struct store_cursor *cursor, const struct entry *entry)
+{
+    if (!text_equal(cursor->key, entry->archive)) {
+        if (!store_cursor_close(cursor, true) ||
+            !file_open(&cursor->text, path_join(store_folder(entry->archive), STORE_TEXT)))
+            return false;
+        cursor->key = entry->archive;
+    }
+    return file_seek(&cursor->text, entry->place);
+}
+
+static bool stream_text(struct store_cursor *cursor, const struct entry *entry, byte_sink *sink,
+                        void *context)
 {
     if (entry->text)
         return !sink || sink(context, entry->text, entry->size);
-    const char *path = path_join(store_folder(entry->archive), STORE_TEXT);
-    if (entry_stream(entry, path, entry->place, sink, context))
+    if (move_to(cursor, entry) && entry_stream(entry, &cursor->text, sink, context))
         return true;
     /* It may have rotted, so the next command reads all of it, and fetches it again if so. */
     files_discard(synced_mark(entry->archive));
@@ -59,20 +77,15 @@ static bool is_untouched(struct file_info file, struct file_info index)
     return file.kind == FILE_REGULAR && file.modified_ns <= index.modified_ns;
 }
 
-bool store_holds(const char *key, enum scrutiny scrutiny)
+static bool is_intact(struct store_cursor *cursor, const char *key, const listing *entries,
+                      enum scrutiny scrutiny)
 {
-    listing entries;
-    if (!store_listing(key, &entries))
-        return false;
-    if (scrutiny == SCRUTINY_INDEX)
-        return true;
-
     struct file_info index = fs_info(path_join(store_folder(key), STORE_INDEX));
     struct file_info text = fs_info(path_join(store_folder(key), STORE_TEXT));
     bool by_stamps = scrutiny == SCRUTINY_STAMPS && fs_exists(synced_mark(key));
-    LIST_EACH (entry, &entries) {
+    LIST_EACH (entry, entries) {
         if (entry->kind == ENTRY_TEXT && !(by_stamps && is_untouched(text, index)) &&
-            !stream_text(entry, NULL, NULL))
+            !stream_text(cursor, entry, NULL, NULL))
             return false;
         if (entry->kind != ENTRY_BINARY)
             continue;
@@ -85,13 +98,25 @@ bool store_holds(const char *key, enum scrutiny scrutiny)
     return true;
 }
 
+bool store_holds(const char *key, enum scrutiny scrutiny)
+{
+    listing entries;
+    struct store_cursor cursor = {0};
+    return store_listing(key, &entries) &&
+           (scrutiny == SCRUTINY_INDEX ||
+            store_cursor_close(&cursor, is_intact(&cursor, key, &entries, scrutiny)));
+}
+
 const char *store_text(const struct entry *entry)
 {
     struct buffer text = {0};
-    return stream_text(entry, sink_to_buffer, &text) ? buffer_text(&text) : NULL;
+    struct store_cursor cursor = {0};
+    return store_cursor_close(&cursor, stream_text(&cursor, entry, sink_to_buffer, &text))
+               ? buffer_text(&text)
+               : NULL;
 }
 
-bool store_place(const struct entry *entry, const char *path)
+bool store_place(struct store_cursor *cursor, const struct entry *entry, const char *path)
 {
     if (entry->kind == ENTRY_LINK)
         return fs_make_link(entry->target, path);
@@ -100,7 +125,7 @@ bool store_place(const struct entry *entry, const char *path)
                files_copy(binary_path(entry), path, FILE_READ_ONLY);
     struct file file;
     return file_create(&file, path, entry->executable ? FILE_EXECUTABLE : 0) &&
-           file_close(&file, stream_text(entry, sink_to_file, &file));
+           file_close(&file, stream_text(cursor, entry, sink_to_file, &file));
 }
 
 bool store_list(string_list *keys)

@@ -23,8 +23,17 @@ void store_mark_synced(const char *key);
 /* What an archive held, in its own order and with its own paths. */
 bool store_listing(const char *key, listing *entries);
 const char *store_text(const struct entry *entry);
+
+/* Keeps an archive's text open from one entry to the next. All zeros is ready. */
+struct store_cursor {
+    const char *key;
+    struct file text; /* open while `key` is set */
+};
+
 /* Creates the file or link that an entry describes. */
-bool store_place(const struct entry *entry, const char *path);
+bool store_place(struct store_cursor *cursor, const struct entry *entry, const char *path);
+/* Passes on `ok`, as file_close() does. */
+bool store_cursor_close(struct store_cursor *cursor, bool ok);
 
 /* The key of every stored archive, and the name of every partial one. */
 bool store_list(string_list *keys);

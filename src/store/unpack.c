@@ -2,17 +2,16 @@
 
 #include "base/checksum.h"
 #include "base/path.h"
-#include "os/bulk.h"
 #include "os/system.h"
 #include "store/listing.h"
 #include "store/makeself.h"
 #include "store/names.h"
 #include "store/runfile.h"
+#include "store/spool.h"
 
 #include <inttypes.h>
 
 enum {
-    CHUNK_SIZE = 2 * MIB,
     SNIFF_SIZE = 4 * KIB,
     MAX_EXPANSION = 100, /* CUDA's archives stay below 10 */
 };
@@ -26,9 +25,8 @@ struct unpacker {
     const struct allowance *allowance;
     listing entries;
     json_t *positions; /* of each path in `entries` */
-    struct file text;
+    struct spool text, binary;
     uint64_t text_size, total_size, size_limit;
-    char *chunk;
 };
 
 const char *unpacked_binary(const char *folder, uint64_t place)
@@ -50,27 +48,18 @@ static bool count_size(struct unpacker *unpacker, uint64_t size)
     return true;
 }
 
-static bool write_bulk(struct file *file, const void *bytes, size_t length)
-{
-    parallel_set_waiting(true);
-    bool ok = file_write_bulk(file, bytes, length);
-    parallel_set_waiting(false);
-    return ok;
-}
-
-/* Writes the chunk already read, and the rest of the member after it. */
+/* Writes the `length` bytes that are already in the spool's room, and the rest of the member. */
 static bool write_member(struct unpacker *unpacker, struct reader *reader, size_t length,
-                         struct file *file, struct entry *entry)
+                         struct spool *spool, struct entry *entry)
 {
     struct checksum *checksum = checksum_start();
-    bool bulk = entry->kind == ENTRY_BINARY && length == CHUNK_SIZE;
     bool ok = true;
     while (ok && length > 0) {
-        checksum_add(checksum, unpacker->chunk, length);
+        checksum_add(checksum, spool_room(spool), length);
         entry->size += length;
-        ok = count_size(unpacker, length) &&
-             (bulk ? write_bulk : file_write)(file, unpacker->chunk, length) &&
-             reader_fill(reader, unpacker->chunk, CHUNK_SIZE, &length);
+        parallel_give_way();
+        ok = count_size(unpacker, length) && spool_add(spool, length) &&
+             reader_fill(reader, spool_room(spool), SPOOL_STEP, &length);
     }
     entry->checksum = checksum_finish(checksum);
     return ok;
@@ -78,11 +67,12 @@ static bool write_member(struct unpacker *unpacker, struct reader *reader, size_
 
 static bool store_file(struct unpacker *unpacker, struct reader *reader, struct entry *entry)
 {
+    char *start = spool_room(&unpacker->text);
     size_t length;
-    if (!reader_fill(reader, unpacker->chunk, CHUNK_SIZE, &length))
+    if (!reader_fill(reader, start, SPOOL_STEP, &length))
         return false;
 
-    if (!memchr(unpacker->chunk, '\0', length < SNIFF_SIZE ? length : SNIFF_SIZE)) {
+    if (!memchr(start, '\0', length < SNIFF_SIZE ? length : SNIFF_SIZE)) {
         entry->kind = ENTRY_TEXT;
         entry->place = unpacker->text_size;
         bool ok = write_member(unpacker, reader, length, &unpacker->text, entry);
@@ -91,10 +81,11 @@ static bool store_file(struct unpacker *unpacker, struct reader *reader, struct 
     }
     entry->kind = ENTRY_BINARY;
     entry->place = unpacker->entries.count;
-    struct file file;
-    return file_create(&file, unpacked_binary(unpacker->folder, entry->place),
+    struct spool *spool = &unpacker->binary;
+    memcpy(spool_room(spool), start, length);
+    return file_create(&spool->file, unpacked_binary(unpacker->folder, entry->place),
                        FILE_READ_ONLY | (entry->executable ? FILE_EXECUTABLE : 0)) &&
-           file_close(&file, write_member(unpacker, reader, length, &file, entry));
+           spool_finish(spool, write_member(unpacker, reader, length, spool, entry));
 }
 
 static const struct entry *entry_at(const struct unpacker *unpacker, const char *path)
@@ -193,6 +184,15 @@ static bool add_if_in_part(void *context, struct reader *reader, const struct me
     return add_member(unpacker, reader, member);
 }
 
+static bool unpack_by_layout(struct unpacker *unpacker, struct stream *input,
+                             const struct archive *archive)
+{
+    if (archive->layout != LAYOUT_RUNFILE)
+        return unpack_members(unpacker, input, true);
+    unpacker->part = runfile_part_named(archive->name);
+    return makeself_read(input, archive->size, unpacker->allowance, add_if_in_part, unpacker);
+}
+
 bool unpack_archive(struct stream *input, const struct archive *archive, const char *folder,
                     const struct allowance *allowance)
 {
@@ -203,19 +203,13 @@ bool unpack_archive(struct stream *input, const struct archive *archive, const c
                                 .positions = json_object(),
                                 .size_limit =
                                     limit < max_unpacked_size ? limit : max_unpacked_size};
-    if (!fs_make_folder(folder) ||
-        !file_create(&unpacker.text, path_join(folder, STORE_TEXT), FILE_READ_ONLY))
-        return false;
-    unpacker.chunk = mem_check(bulk_alloc(CHUNK_SIZE));
-    bool ok;
-    if (archive->layout == LAYOUT_RUNFILE) {
-        unpacker.part = runfile_part_named(archive->name);
-        ok = makeself_read(input, archive->size, allowance, add_if_in_part, &unpacker);
-    } else {
-        ok = unpack_members(&unpacker, input, true);
-    }
-    ok = file_close(&unpacker.text, ok);
-    bulk_free(unpacker.chunk);
+    spool_open(&unpacker.text, false);
+    spool_open(&unpacker.binary, true);
+    bool ok = fs_make_folder(folder) &&
+              file_create(&unpacker.text.file, path_join(folder, STORE_TEXT), FILE_READ_ONLY) &&
+              spool_finish(&unpacker.text, unpack_by_layout(&unpacker, input, archive));
+    spool_close(&unpacker.text);
+    spool_close(&unpacker.binary);
     return ok && files_create(path_join(folder, STORE_INDEX), listing_text(&unpacker.entries),
                               FILE_READ_ONLY);
 }

@@ -168,9 +168,9 @@ static bool make_folders_like(const char *folder, const char *model)
     if (!make_folders_like(path_parent(folder), path_parent(model)) || !fs_make_folder(folder))
         return false;
     /* Windows opens no folder as a file, and takes permissions by name. */
-    return os_is_windows ? file_take_permissions(&made, model)
-                         : file_open(&made, folder, 0) &&
-                               file_close(&made, file_take_permissions(&made, model));
+    return os_is_windows
+               ? file_take_permissions(&made, model)
+               : file_open(&made, folder) && file_close(&made, file_take_permissions(&made, model));
 }
 
 /* The folders above the toolkit may be read-only, and are not ours to restore. */

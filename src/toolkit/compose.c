@@ -7,30 +7,33 @@
 #include "store/store.h"
 #include "toolkit/layout.h"
 
-/* Neighbours in a listing share a folder, and threads that write to one folder take turns. */
 enum { FILES_PER_JOB = 64 };
 
 struct staging {
     const char *root;
     const listing *files;
+    size_t jobs;
 };
 
 static bool stage_some(void *context, size_t job, size_t worker)
 {
     (void)worker;
     const struct staging *staging = context;
+    /* Neighbours in a listing share a folder, and threads that write to one folder take turns. So
+     * the jobs work inwards from both ends. */
+    size_t first = FILES_PER_JOB * (job % 2 ? staging->jobs - 1 - job / 2 : job / 2);
+    struct store_cursor cursor = {0};
     const char *folder = NULL;
-    for (size_t i = job * FILES_PER_JOB; i < (job + 1) * FILES_PER_JOB && i < staging->files->count;
-         i++) {
+    bool ok = true;
+    for (size_t i = first; ok && i < first + FILES_PER_JOB && i < staging->files->count; i++) {
         const struct entry *file = &staging->files->items[i];
         const char *path = path_join(staging->root, file->path);
         const char *previous = folder;
         folder = path_parent(path);
-        if ((!text_equal(folder, previous) && !files_make_folders(folder)) ||
-            !store_place(file, path))
-            return false;
+        ok = (text_equal(folder, previous) || files_make_folders(folder)) &&
+             store_place(&cursor, file, path);
     }
-    return true;
+    return store_cursor_close(&cursor, ok);
 }
 
 /* Makes `fresh` durable in a new folder, and adds to it the records for all of `files`. */
@@ -39,10 +42,10 @@ static const char *stage(const struct toolkit *toolkit, const struct manifest *m
 {
     LIST_ADD(fresh, entry_of_text(TOOLKIT_FILES, listing_text(files)));
     LIST_ADD(fresh, entry_of_text(TOOLKIT_MANIFEST, json_text(manifest_to_json(manifest))));
-    struct staging staging = {home_item(HOME_STAGING, path_name(toolkit->path)), fresh};
+    struct staging staging = {home_item(HOME_STAGING, path_name(toolkit->path)), fresh,
+                              (fresh->count + FILES_PER_JOB - 1) / FILES_PER_JOB};
     bool ok = files_remove_tree(staging.root) &&
-              parallel_run((fresh->count + FILES_PER_JOB - 1) / FILES_PER_JOB, os_processor_count(),
-                           stage_some, &staging) &&
+              parallel_run(staging.jobs, os_processor_count(), stage_some, &staging) &&
               fs_sync_tree(staging.root);
     if (!ok)
         return NULL;

@@ -53,22 +53,37 @@ bool glibc_concerns(const char *path)
     return text_ends_with(path, HEADER) || text_ends_with(path, HEADER "pp");
 }
 
+/* Adds one line, with its newline if it has one. Returns whether it needed mending. */
+static bool add_line(struct buffer *mended, struct span line, const string_list *ends)
+{
+    for (size_t i = 0; i < ends->count; i++) {
+        size_t length = strlen(ends->items[i]);
+        if (length <= line.size &&
+            memcmp(line.data + line.size - length, ends->items[i], length) == 0) {
+            buffer_add(mended, line.data, line.size - length);
+            buffer_format(mended, "%s __CUDACTL_GLIBC_%u%s\n", edits[i].declaration, edits[i].glibc,
+                          edits[i].line_end);
+            return true;
+        }
+    }
+    buffer_add(mended, line.data, line.size);
+    return false;
+}
+
 const char *glibc_mend(const char *header)
 {
-    const char *mended = header;
-    for (size_t i = 0; i < COUNT_OF(edits); i++) {
-        const char *old = unmended(i);
-        if (strstr(mended, old))
-            mended = text_replace(mended, old,
-                                  text_format("%s __CUDACTL_GLIBC_%u%s\n", edits[i].declaration,
-                                              edits[i].glibc, edits[i].line_end));
+    string_list ends = {0};
+    for (size_t i = 0; i < COUNT_OF(edits); i++)
+        LIST_ADD(&ends, unmended(i));
+    struct buffer mended = {0};
+    bool is_changed = false;
+    buffer_add(&mended, preamble, strlen(preamble));
+    for (const char *line = header, *next; *line; line = next) {
+        next = line + strcspn(line, "\n");
+        next += *next == '\n';
+        is_changed |= add_line(&mended, (struct span){line, (size_t)(next - line)}, &ends);
     }
-    if (mended == header)
-        return header;
-    struct buffer whole = {0}; /* printf is slow at this length */
-    buffer_add(&whole, preamble, strlen(preamble));
-    buffer_add(&whole, mended, strlen(mended));
-    return buffer_text(&whole);
+    return is_changed ? buffer_text(&mended) : header;
 }
 
 bool glibc_is_mended(const struct toolkit *toolkit)

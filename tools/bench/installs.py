@@ -1,6 +1,7 @@
 """The rows that install and switch."""
 
 import json
+import platform
 import sys
 from functools import partial
 from typing import Callable
@@ -49,7 +50,7 @@ def pixi(url: str, archives: list[Record]) -> Command:
 
 
 def floor(server: Server, archives: list[Record]) -> Command:
-    program = material.compiled("floor", "-larchive", "-lcrypto", "-pthread")
+    program = material.compiled("floor_cold", "-larchive", "-lcrypto", "-pthread")
     return [program, *(a["url"].replace(server.url, str(server.root)) for a in archives)]
 
 
@@ -141,12 +142,14 @@ def stored(cudactl: str) -> None:
             url = f"{server.url}/{material.channel().name}"
             ours = install(cudactl, f"conda:{url}", extras)
             archives = archives_of(ours)
-            copy = ["sh", "-ec", "cp -r env/targets/*/include headers; sync -f headers"]
+            index = [server.url + path for path in server.requests]
+            program = material.compiled("floor_stored", "-lcurl", "-pthread")
+            copy = [program, f"env/targets/{platform.machine()}-linux/include", "headers", *index]
             undos_and_commands = {
                 "cudactl": ([cudactl, "rollback"], ours),
                 "micromamba": (["rm", "-r", "env"], micromamba("create", url, archives)),
                 "pixi": (["rm", "-r", ".pixi", "pixi.lock"], pixi(url, archives)),
-                "copying headers": (["rm", "-r", "headers"], copy),
+                "the floor": (["rm", "-r", "headers"], copy),
             }
             for _, command in undos_and_commands.values():
                 run(command)
@@ -155,7 +158,7 @@ def stored(cudactl: str) -> None:
             if server.archives_requested():
                 sys.exit(f"{server.archives_requested()[0]} was downloaded again")
         title = f"An install from stored archives, {megabytes(archives)}"
-        report(title, timings, lead(timings, 2, *PEERS), excess(timings, "copying headers", 1.15))
+        report(title, timings, lead(timings, 2, *PEERS), excess(timings, "the floor", 1.15))
 
 
 def switch(cudactl: str) -> None:

@@ -167,7 +167,7 @@ bool fs_set_modified(const char *path, int64_t modified_ns)
 static bool sync_with(int (*sync_call)(int), const char *folder)
 {
     struct file file;
-    if (!file_open(&file, folder, 0))
+    if (!file_open(&file, folder))
         return false;
     /* EINVAL: this file system has nothing to sync for a folder. */
     return file_close(&file, sync_call((int)file.handle) == 0 || errno == EINVAL ||
@@ -201,14 +201,15 @@ bool fs_sync_tree(const char *folder)
     return sync_with(syncfs_in_child, folder);
 }
 
-bool file_open(struct file *file, const char *path, uint64_t offset)
+bool file_open(struct file *file, const char *path)
 {
     *file = (struct file){.handle = open(path, O_RDONLY | O_CLOEXEC), .path = path};
-    if (file->handle < 0)
-        return fail_errno("read", path);
-    if (offset > 0 && lseek((int)file->handle, (off_t)offset, SEEK_SET) < 0)
-        return file_close(file, fail_errno("read", path));
-    return true;
+    return file->handle >= 0 || fail_errno("read", path);
+}
+
+bool file_seek(struct file *file, uint64_t offset)
+{
+    return lseek((int)file->handle, (off_t)offset, SEEK_SET) >= 0 || fail_errno("read", file->path);
 }
 
 bool fs_map(const char *path, struct span *bytes)
@@ -222,7 +223,7 @@ bool fs_map(const char *path, struct span *bytes)
         return fail("%s is not a regular file", path);
     if (status.st_size == 0)
         return true;
-    if (!file_open(&file, path, 0))
+    if (!file_open(&file, path))
         return false;
     void *data = mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_PRIVATE, (int)file.handle, 0);
     if (data != MAP_FAILED)

@@ -11,17 +11,19 @@ static HANDLE handle_of(const struct file *file)
     return (HANDLE)file->handle;
 }
 
-bool file_open(struct file *file, const char *path, uint64_t offset)
+bool file_open(struct file *file, const char *path)
 {
     HANDLE handle = CreateFileW(wide_path(path), GENERIC_READ, SHARE_ALL, NULL, OPEN_EXISTING,
                                 FILE_FLAG_SEQUENTIAL_SCAN, NULL);
     *file = (struct file){.handle = (intptr_t)handle, .path = path};
-    if (handle == INVALID_HANDLE_VALUE)
-        return fail_win32("read", path);
-    return offset == 0 ||
-           SetFilePointerEx(handle, (LARGE_INTEGER){.QuadPart = (LONGLONG)offset}, NULL,
-                            FILE_BEGIN) ||
-           file_close(file, fail_win32("read", path));
+    return handle != INVALID_HANDLE_VALUE || fail_win32("read", path);
+}
+
+bool file_seek(struct file *file, uint64_t offset)
+{
+    return SetFilePointerEx((HANDLE)file->handle, (LARGE_INTEGER){.QuadPart = (LONGLONG)offset},
+                            NULL, FILE_BEGIN) ||
+           fail_win32("read", file->path);
 }
 
 bool file_create(struct file *file, const char *path, unsigned flags)
@@ -112,7 +114,7 @@ bool fs_map(const char *path, struct span *bytes)
     *bytes = (struct span){0};
     if (fs_info(path).kind == FILE_FOLDER)
         return fail("%s is not a regular file", path);
-    if (!file_open(&file, path, 0))
+    if (!file_open(&file, path))
         return false;
     if (!GetFileSizeEx(handle_of(&file), &size))
         return file_close(&file, fail_win32("read", path));

@@ -1,15 +1,11 @@
-/* floor ARCHIVE...: the least that an installer does with libarchive and OpenSSL. One thread a core
- * hashes local archives and unpacks them into the current folder, which is then synced. */
+/* floor_cold ARCHIVE...: the least that an installer does with libarchive and OpenSSL. One thread a
+ * core hashes local archives and unpacks them into the current folder, which is then synced. */
+#include "floor.h"
+
 #include <archive.h>
 #include <archive_entry.h>
-#include <fcntl.h>
 #include <openssl/evp.h>
-#include <pthread.h>
-#include <stdatomic.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 struct input {
     FILE *file;
@@ -19,16 +15,6 @@ struct input {
 };
 
 static char **paths;
-static int path_count;
-static atomic_int next_path;
-
-static void require(int ok, const char *what)
-{
-    if (!ok) {
-        fprintf(stderr, "floor: %s\n", what);
-        exit(1);
-    }
-}
 
 static la_ssize_t supply(struct archive *archive, void *context, const void **bytes)
 {
@@ -68,27 +54,18 @@ static void unpack(struct input *input, int number)
     archive_read_free(archive);
 }
 
-static void *work(void *unused)
+static void hash_and_unpack(int number)
 {
-    for (int number; (number = next_path++) < path_count;) {
-        struct input input = {.file = fopen(paths[number], "rb"), .hash = EVP_MD_CTX_new()};
-        require(input.file && EVP_DigestInit(input.hash, EVP_sha256()), paths[number]);
-        unpack(&input, number);
-        EVP_MD_CTX_free(input.hash);
-        fclose(input.file);
-    }
-    return unused;
+    struct input input = {.file = fopen(paths[number], "rb"), .hash = EVP_MD_CTX_new()};
+    require(input.file && EVP_DigestInit(input.hash, EVP_sha256()), paths[number]);
+    unpack(&input, number);
+    EVP_MD_CTX_free(input.hash);
+    fclose(input.file);
 }
 
 int main(int count, char **arguments)
 {
-    pthread_t threads[64];
-    long started = 0;
     paths = arguments + 1;
-    path_count = count - 1;
-    while (started < sysconf(_SC_NPROCESSORS_ONLN) && started < 64)
-        require(pthread_create(&threads[started++], NULL, work, NULL) == 0, "no thread");
-    while (started > 0)
-        pthread_join(threads[--started], NULL);
-    return syncfs(open(".", O_RDONLY)) != 0;
+    work_and_sync(hash_and_unpack, count - 1);
+    return 0;
 }
