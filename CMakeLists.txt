@@ -66,5 +66,6 @@ add_executable(fuzz-targets EXCLUDE_FROM_ALL ${fuzz_targets})
 target_compile_definitions(fuzz-targets PRIVATE FUZZING=$<BOOL:${CUDACTL_FUZZ}>)
 target_link_libraries(fuzz-targets PRIVATE core $<$<BOOL:${CUDACTL_FUZZ}>:-fsanitize=fuzzer>)
 
-# The tests compile this themselves. The target gives the linter its flags.
-add_library(stand-in-driver SHARED EXCLUDE_FROM_ALL tests/support/stand_in_driver.c)
+# The tests compile these themselves. The target gives the linter their flags.
+add_library(stand-ins SHARED EXCLUDE_FROM_ALL
+  tests/support/many_cores.c tests/support/stand_in_driver.c)

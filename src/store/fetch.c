@@ -17,8 +17,10 @@
 enum {
     /* More than the cores, so that they stay busy while some workers wait on the network. */
     MIN_WORKERS = 4,
-    /* For all decompression windows together; the rest of the process needs under 60 MB. */
-    WINDOW_BUDGET = 80 * MIB,
+    /* For all decompression windows together; the rest of the process needs under 75 MB. */
+    WINDOW_BUDGET = 64 * MIB,
+    /* More threads for one archive take memory beyond that, so they need this much a core. */
+    PLENTY_PER_CORE = 256 * MIB,
     /* CUDA's archives unpack to between two and four times their size. */
     LEAST_EXPANSION = 2,
 };
@@ -28,6 +30,7 @@ struct fetch {
     const char *copies; /* the folder for whole archives; NULL to unpack into the store */
     archive_list archives;
     struct budget *memory;
+    size_t cores_to_share; /* as threads within archives */
     struct download downloads[MAX_WORKERS];
     uint64_t total;
     _Atomic uint64_t done;
@@ -110,7 +113,7 @@ static size_t usable_cores(size_t least)
 static struct allowance allowance_for(const struct fetch *fetch, const struct archive *archive)
 {
     return (struct allowance){fetch->memory,
-                              1 + usable_cores(1) * archive->size / (fetch->total + 1)};
+                              1 + fetch->cores_to_share * archive->size / (fetch->total + 1)};
 }
 
 /* Unpacks the whole stream to `staged`, unless that is NULL, and succeeds only if it was the
@@ -244,7 +247,11 @@ static bool fetch_all(struct fetch *fetch)
 
 bool fetch_archives(const char *base, const archive_list *archives)
 {
-    struct fetch fetch = {.base = base, .memory = budget_new(WINDOW_BUDGET)};
+    size_t affordable = os_memory_limit() / PLENTY_PER_CORE;
+    struct fetch fetch = {.base = base,
+                          .memory = budget_new(WINDOW_BUDGET),
+                          .cores_to_share =
+                              affordable < usable_cores(1) ? affordable : usable_cores(1)};
     string_list keys = {0};
     LIST_EACH (archive, archives) {
         if (!strings_contain(&keys, archive_key(archive)))

@@ -2,12 +2,13 @@
 
 #include "os/bulk.h"
 
-enum { PIECE_SIZE = MIB };
+/* The disk needs large requests to be fast; the cache does not. */
+enum { BULK_PIECE = MIB, CACHED_PIECE = 2 * SPOOL_STEP };
 
 void spool_open(struct spool *spool, bool bulk)
 {
-    char *memory = mem_check(bulk_alloc(2 * (size_t)PIECE_SIZE));
-    *spool = (struct spool){.bulk = bulk, .memory = memory, .piece = memory};
+    *spool = (struct spool){.bulk = bulk, .piece_size = bulk ? BULK_PIECE : CACHED_PIECE};
+    spool->piece = spool->memory = mem_check(bulk_alloc(2 * spool->piece_size));
 }
 
 char *spool_room(const struct spool *spool)
@@ -25,12 +26,12 @@ static bool write_behind(void *context)
 bool spool_add(struct spool *spool, size_t length)
 {
     spool->length += length;
-    if (spool->length + SPOOL_STEP <= PIECE_SIZE)
+    if (spool->length + SPOOL_STEP <= spool->piece_size)
         return true;
     if (!aide_wait(&spool->aide))
         return false;
     spool->behind = (struct span){spool->piece, spool->length};
-    spool->piece = spool->piece == spool->memory ? spool->memory + PIECE_SIZE : spool->memory;
+    spool->piece = spool->memory + (spool->piece == spool->memory ? spool->piece_size : 0);
     spool->length = 0;
     aide_start(&spool->aide, write_behind, spool);
     return true;

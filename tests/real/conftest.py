@@ -1,3 +1,5 @@
+import shutil
+
 import pytest
 
 from tools import real_packages, repack
@@ -25,3 +27,9 @@ def real_source(server):
         return f"--source=nvidia:{server.url}/redist"
 
     return serve
+
+
+@pytest.fixture
+def leave_no_gigabytes(tmp_path):
+    yield
+    shutil.rmtree(tmp_path)

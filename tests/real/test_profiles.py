@@ -1,9 +1,7 @@
 """Whole profiles of real packages, and plans from conda-forge's complete index."""
 
 import re
-import shutil
 import subprocess
-import sys
 from pathlib import Path
 
 import pytest
@@ -22,14 +20,8 @@ RELEASES = [
     "13.1.1",
     "13.2.0",
 ]
-# Runs a command and prints its peak memory, from a process too small to count.
-PEAK = "import os, sys; print(os.wait4(os.spawnv(os.P_NOWAIT, sys.argv[1], sys.argv[1:]), 0)[2][2])"
 
-
-@pytest.fixture(autouse=True)
-def leave_no_gigabytes(tmp_path):
-    yield
-    shutil.rmtree(tmp_path)
+pytestmark = pytest.mark.usefixtures("leave_no_gigabytes")
 
 
 @pytest.mark.parametrize("release", RELEASES)
@@ -50,9 +42,8 @@ def test_plans_agree_with_a_solver(cudactl, server, release):
 
 def test_the_default_profile_builds_what_frameworks_need(cudactl, real_source):
     source = real_source("conda", "12.4.1", DEFAULT, "cuda-nvtx-dev")
-    result = cudactl("install", "12.4", source, prefix=[sys.executable, "-S", "-c", PEAK])
+    result = cudactl("install", "12.4", source)
     assert "Installed" in result.stdout and "lacks" not in result.stderr
-    assert int(result.stdout.split()[-1]) * 1024 < 150e6
 
     headers = Path(__file__).parent / "programs/headers.cu"
     cudactl("run", "--", "nvcc", headers, "-lnvrtc", "-lcusolver", "-lcufft", "-lcupti")

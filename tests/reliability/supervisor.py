@@ -124,10 +124,13 @@ def describe(thread, number, arguments):
 
 
 def write_half(process, thread, call):
+    """The call's result and its error, which the system gives for half a block past the cache."""
     descriptor, address, size = call.arguments[:3]
     ours = libc.syscall(PIDFD_GETFD, process, descriptor, 0)
     try:
-        return os.write(ours, peek(thread, address, (size + 1) // 2))
+        return os.write(ours, peek(thread, address, (size + 1) // 2)), 0
+    except OSError as error:
+        return 0, -error.errno
     finally:
         os.close(ours)
 
@@ -188,7 +191,7 @@ class Supervised:
             if verdict == KILL:
                 return signal.pidfd_send_signal(process, signal.SIGKILL)
             if verdict == SHORT:
-                reply = (write_half(process, thread, call), 0, 0)
+                reply = (*write_half(process, thread, call), 0)
             else:
                 reply = (0, -verdict, 0) if verdict else (0, 0, CONTINUE)
             fcntl.ioctl(listener, SEND, struct.pack("QqiI", key, *reply))

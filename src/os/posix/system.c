@@ -4,10 +4,7 @@
 #include "os/fs.h"
 
 #include <iconv.h>
-#include <malloc.h>
 #include <pwd.h>
-#include <sched.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
 #include <sys/stat.h>
@@ -172,19 +169,4 @@ const char *os_platform(void)
     if (text_equal(system.machine, "aarch64") && access("/etc/nv_tegra_release", F_OK) != 0)
         return "linux-sbsa";
     return text_format("linux-%s", system.machine);
-}
-
-size_t os_processor_count(void)
-{
-    /* A cluster job may use only some of the machine's processors. */
-    cpu_set_t allowed;
-    return sched_getaffinity(0, sizeof(allowed), &allowed) == 0 ? (size_t)CPU_COUNT(&allowed) : 1;
-}
-
-void os_prepare_for_writing(void)
-{
-    signal(SIGPIPE, SIG_IGN);
-    signal(SIGXFSZ, SIG_IGN);
-    /* Left to itself, glibc keeps each thread's freed decompression window. */
-    mallopt(M_MMAP_THRESHOLD, 1 * MIB);
 }

@@ -175,6 +175,12 @@ size_t os_processor_count(void)
     return GetActiveProcessorCount(ALL_PROCESSOR_GROUPS);
 }
 
+uint64_t os_memory_limit(void)
+{
+    MEMORYSTATUSEX status = {.dwLength = sizeof(status)};
+    return GlobalMemoryStatusEx(&status) ? status.ullTotalPhys : 0;
+}
+
 /* Windows has no such signals, and returns large buffers by itself. */
 void os_prepare_for_writing(void)
 {

@@ -1,0 +1,73 @@
+"""Large files are written in pieces by a second thread, which the small scenes never start."""
+
+import errno
+import io
+import itertools
+import random
+import tarfile
+
+import pytest
+
+from tests.reliability.archives import RELEASE, TOP, member, offer
+from tests.reliability.supervisor import SHORT, supervise
+from tests.support.stand_ins import INCLUDE
+
+KIB, MIB = 1 << 10, 1 << 20
+INSTALL = ["install", RELEASE, "--profile=minimal"]
+
+
+def files_of(sizes):
+    """A binary and a text file of each size."""
+    noise = random.Random(1).randbytes(max(sizes))
+    starts = {"binary": b"\0" + noise, "text": noise.hex().encode()}
+    return {f"{kind}-{size}": data[:size] for size in sizes for kind, data in starts.items()}
+
+
+def offer_files(server, files):
+    out = io.BytesIO()
+    with tarfile.open(fileobj=out, mode="w") as archive:
+        for name, data in files.items():
+            archive.addfile(member(f"{TOP}/include/{name}", size=len(data)), io.BytesIO(data))
+    offer(server, out.getvalue())
+
+
+def check_installed(cudactl, files):
+    folder = cudactl.install(RELEASE) / INCLUDE
+    assert [name for name, data in files.items() if (folder / name).read_bytes() != data] == []
+
+
+def test_sizes_around_those_of_the_pieces(cudactl, server):
+    edges = (4 * KIB, 128 * KIB, 256 * KIB, MIB - 128 * KIB, MIB, 2 * MIB)
+    files = files_of([edge + step for edge in edges for step in (-1, 0, 1)])
+    offer_files(server, files)
+    check_installed(cudactl, files)
+
+
+def test_short_writes_lose_nothing(cudactl, server):
+    files = files_of([3 * MIB + 5])
+    offer_files(server, files)
+    assert supervise(cudactl, INSTALL, lambda call: call.name == "write" and SHORT).returncode == 0
+    check_installed(cudactl, files)
+
+
+@pytest.mark.parametrize("error", [errno.EIO, errno.ENOSPC], ids=errno.errorcode.get)
+@pytest.mark.parametrize("place", ["/text", "/0", ".part"])
+def test_a_write_that_fails_is_reported(cudactl, server, place, error):
+    files = files_of([3 * MIB + 5])
+    offer_files(server, files)
+    key = next(
+        archive["sha256"]
+        for archive in cudactl.json(*INSTALL, "--dry-run")["archives"]
+        if archive["name"] == "cuda_cccl"
+    )
+    for position in range(4):
+        counter = itertools.count()
+
+        def decide(call):
+            is_ours = call.name == "write" and call.path.endswith(key + place)
+            return is_ours and next(counter) == position and error
+
+        result = supervise(cudactl, INSTALL, decide)
+        assert result.returncode == 1 and f"{key}{place}" in result.stderr, result.stderr
+        assert cudactl.installed() == []
+    check_installed(cudactl, files)
