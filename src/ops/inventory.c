@@ -4,6 +4,7 @@
 #include "env/active.h"
 #include "home/home.h"
 #include "os/root.h"
+#include "os/thread.h"
 #include "probe/toolkits.h"
 #include "system/foreign.h"
 #include "system/packages.h"
@@ -23,13 +24,42 @@ static uint64_t folder_size(const char *folder)
     return size;
 }
 
-static uint64_t foreign_size(const char *path)
+struct measurement {
+    const char *folder;
+    uint64_t *total; /* that it counts towards */
+    uint64_t size;
+};
+
+static bool measure_nth(void *measurements, size_t index, size_t worker)
 {
-    if (probe_toolkit_shape(path) == SHAPE_OWN_FOLDER)
-        return folder_size(path);
-    const struct package_manager *manager = packages_manager_of(path);
-    return manager ? packages_size(manager, path)
-                   : folder_size(path_join(path, "targets")) + folder_size(path_join(path, "nvvm"));
+    (void)worker;
+    struct measurement *measurement = (struct measurement *)measurements + index;
+    measurement->size = folder_size(measurement->folder);
+    return true;
+}
+
+/* Walking the folders is most of the time that a list takes, so they are all walked at once. */
+static void measure_foreign(inventory *stocks)
+{
+    LIST(struct measurement) walks = {0};
+    LIST_EACH (stock, stocks) {
+        const char *path = stock->toolkit.path;
+        if (!stock->toolkit.foreign || stock->size)
+            continue;
+        bool has_own_folder = probe_toolkit_shape(path) == SHAPE_OWN_FOLDER;
+        const struct package_manager *manager = has_own_folder ? NULL : packages_manager_of(path);
+        if (has_own_folder) {
+            LIST_ADD(&walks, (struct measurement){path, &stock->size, 0});
+        } else if (manager) {
+            stock->size = packages_size(manager, path);
+        } else {
+            LIST_ADD(&walks, (struct measurement){path_join(path, "targets"), &stock->size, 0});
+            LIST_ADD(&walks, (struct measurement){path_join(path, "nvvm"), &stock->size, 0});
+        }
+    }
+    parallel_run(walks.count, MAX_WORKERS, measure_nth, walks.items);
+    LIST_EACH (walk, &walks)
+        *walk->total += walk->size;
 }
 
 static void describe(struct stock *stock)
@@ -55,8 +85,7 @@ static void describe(struct stock *stock)
     else
         stock->contents = "damaged";
     stock->components = archives_components(&manifest.archives);
-    stock->size =
-        toolkit->foreign && !files.count ? foreign_size(toolkit->path) : listing_size(&files);
+    stock->size = listing_size(&files);
 }
 
 /* Where cudactl was told nothing, this is the one that builds get. */
@@ -91,5 +120,6 @@ bool inventory_take(inventory *stocks)
         describe(&stock);
         LIST_ADD(stocks, stock);
     }
+    measure_foreign(stocks);
     return true;
 }

@@ -4,25 +4,31 @@
 #include "home/home.h"
 #include "ops/change.h"
 #include "ops/variables.h"
+#include "os/thread.h"
 #include "store/store.h"
 #include "system/foreign.h"
 #include "toolkit/attached.h"
+
+static bool drop_nth(void *keys, size_t index, size_t worker)
+{
+    (void)worker;
+    return store_remove(((const string_list *)keys)->items[index]);
+}
 
 /* Drops those of `candidates` that no toolkit uses. */
 static bool drop_unused(const string_list *candidates, bool dry_run, struct garbage *garbage)
 {
     string_list in_use = {0};
+    string_list unused = {0};
     if (!manifests_archives_in_use(&in_use))
         return false;
-    LIST_EACH (key, candidates) {
-        if (strings_contain(&in_use, *key))
-            continue;
-        garbage->archives++;
+    LIST_EACH (key, candidates)
+        if (!strings_contain(&in_use, *key))
+            strings_add_once(&unused, *key);
+    garbage->archives += unused.count;
+    LIST_EACH (key, &unused)
         garbage->bytes += files_unshared_size(store_folder(*key));
-        if (!dry_run && !store_remove(*key))
-            return false;
-    }
-    return true;
+    return dry_run || parallel_run(unused.count, MAX_WORKERS, drop_nth, &unused);
 }
 
 static bool is_among(const toolkit_list *toolkits, const char *id)

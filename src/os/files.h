@@ -60,6 +60,8 @@ bool files_walk(const char *root, string_list *paths);
 /* The bytes that removing a tree would free: those of files with no other hard link. */
 uint64_t files_unshared_size(const char *root);
 bool files_remove_tree(const char *path);
+/* Many at once, with fs_remove(). One that fails does not keep the others from going. */
+bool files_remove_each(const char *root, const string_list *paths);
 /* Removes a file or tree if it can, on the way out of a failure, whose error it leaves as it is. */
 void files_discard(const char *path);
 /* Removes every folder under `root`, itself included, that holds no file. */

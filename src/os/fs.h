@@ -16,6 +16,9 @@ struct file_info {
     uint64_t size;
     uint64_t names; /* how many hard links it has */
     int64_t modified_ns;
+    /* When anything about it last changed, which no program can set back; 0 where one could. */
+    int64_t changed_ns;
+    uint64_t disk, number; /* the same for all its hard links; known only with `changed_ns` */
 };
 
 /* Describes a link itself, not its target. What cannot be looked at is FILE_ABSENT. */

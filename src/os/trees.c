@@ -4,6 +4,9 @@
 
 #include "base/path.h"
 #include "os/system.h"
+#include "os/thread.h"
+
+#include <stdatomic.h>
 
 bool files_move(const char *from, const char *to)
 {
@@ -102,6 +105,35 @@ bool files_remove_tree(const char *path)
         if (!files_remove_tree(path_join(path, *name)))
             return false;
     return fs_remove(path);
+}
+
+struct removals {
+    const char *root;
+    const string_list *paths;
+    atomic_bool failed;
+    struct error error;
+};
+
+static bool remove_share(void *context, size_t share, size_t worker)
+{
+    (void)worker;
+    struct removals *removals = context;
+    size_t count = removals->paths->count;
+    for (size_t i = count * share / MAX_WORKERS; i < count * (share + 1) / MAX_WORKERS; i++)
+        if (!fs_remove(path_join(removals->root, removals->paths->items[i])) &&
+            !atomic_exchange(&removals->failed, true))
+            removals->error = *error_current();
+    return true;
+}
+
+bool files_remove_each(const char *root, const string_list *paths)
+{
+    /* More threads than cores, since each mostly waits for the disk or the file server. */
+    struct removals removals = {.root = root, .paths = paths};
+    parallel_run(MAX_WORKERS, MAX_WORKERS, remove_share, &removals);
+    if (removals.failed)
+        *error_current() = removals.error;
+    return !removals.failed;
 }
 
 void files_discard(const char *path)

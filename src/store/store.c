@@ -4,6 +4,8 @@
 #include "home/home.h"
 #include "store/unpack.h"
 
+#include <inttypes.h>
+
 const char *store_folder(const char *key)
 {
     return home_item(HOME_STORE, key);
@@ -105,6 +107,51 @@ bool store_holds(const char *key, enum scrutiny scrutiny)
     return store_listing(key, &entries) &&
            (scrutiny == SCRUTINY_INDEX ||
             store_cursor_close(&cursor, is_intact(&cursor, key, &entries, scrutiny)));
+}
+
+static const char *identity_of(struct file_info file)
+{
+    return text_format("%" PRIu64 ":%" PRIu64, file.disk, file.number);
+}
+
+/* NFS may answer from a minute ago, unless the file was just opened. */
+static struct file_info current_info(const char *path)
+{
+    struct file file;
+    return file_open(&file, path) && file_close(&file, true) ? fs_info(path)
+                                                             : (struct file_info){0};
+}
+
+listing store_pristine(const archive_list *archives)
+{
+    listing pristine = {0};
+    LIST_EACH (archive, archives) {
+        const char *key = archive_key(archive);
+        struct file_info index = fs_info(path_join(store_folder(key), STORE_INDEX));
+        struct file_info mark = fs_info(synced_mark(key));
+        listing entries;
+        if (!mark.changed_ns || !store_listing(key, &entries))
+            continue;
+        LIST_EACH (entry, &entries) {
+            if (entry->kind != ENTRY_BINARY)
+                continue;
+            struct file_info file = current_info(binary_path(entry));
+            entry->path = identity_of(file);
+            if (is_untouched(file, index) && file.size == entry->size &&
+                file.changed_ns < mark.modified_ns)
+                LIST_ADD(&pristine, *entry);
+        }
+    }
+    listing_sort(&pristine);
+    return pristine;
+}
+
+bool store_vouches_for(const listing *pristine, const struct entry *entry, const char *path)
+{
+    const struct entry *stored = pristine->count && entry->kind == ENTRY_BINARY
+                                     ? listing_find(pristine, identity_of(fs_info(path)))
+                                     : NULL;
+    return stored && entry_equal(stored, entry);
 }
 
 const char *store_text(const struct entry *entry)

@@ -47,12 +47,20 @@ static const char *stage(const struct toolkit *toolkit, const struct manifest *m
     bool ok = files_remove_tree(staging.root) &&
               parallel_run(staging.jobs, os_processor_count(), stage_some, &staging) &&
               fs_sync_tree(staging.root);
-    if (!ok)
-        return NULL;
-    /* The store is on the same disk, so that sync covered it too. */
-    LIST_EACH (archive, &manifest->archives)
-        store_mark_synced(archive_key(archive));
-    return staging.root;
+    return ok ? staging.root : NULL;
+}
+
+/* The store is on the same disk, so the sync of `fresh` covered it too. This comes last, since
+ * moving a hard link counts as a change. Always true. */
+static bool mark_archives(const listing *fresh)
+{
+    string_list keys = {0};
+    LIST_EACH (file, fresh)
+        if (file->archive)
+            strings_add_once(&keys, file->archive);
+    LIST_EACH (key, &keys)
+        store_mark_synced(*key);
+    return true;
 }
 
 static bool set_aside(const struct toolkit *toolkit, const char *path, const char *backup)
@@ -172,12 +180,13 @@ bool compose_toolkit(const struct toolkit *toolkit, const struct manifest *manif
     if (!staged)
         return false;
     if (!installed)
-        return fs_rename(staged, toolkit->path) && fs_sync_folder(home_path(HOME_TOOLKITS));
+        return fs_rename(staged, toolkit->path) && fs_sync_folder(home_path(HOME_TOOLKITS)) &&
+               mark_archives(&fresh);
     listing leaving = {0};
     LIST_EACH (file, &old)
         if (!listing_find(&files, file->path))
             LIST_ADD(&leaving, *file);
-    return move_in(toolkit, staged, &fresh, &leaving, &old, backup);
+    return move_in(toolkit, staged, &fresh, &leaving, &old, backup) && mark_archives(&fresh);
 }
 
 bool compose_repair(const struct toolkit *toolkit, const struct manifest *manifest,
@@ -203,5 +212,5 @@ bool compose_repair(const struct toolkit *toolkit, const struct manifest *manife
     /* A folder where a file belongs is empty by now. */
     LIST_EACH (path, &survey.missing)
         files_prune_folders(path_join(toolkit->path, *path));
-    return move_in(toolkit, staged, &fresh, &(listing){0}, &files, backup);
+    return move_in(toolkit, staged, &fresh, &(listing){0}, &files, backup) && mark_archives(&fresh);
 }

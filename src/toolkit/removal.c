@@ -34,6 +34,14 @@ static bool prune(const char *root, const char *folder, const json_t *ours)
     return left > 0 || fs_remove(path_join(root, folder));
 }
 
+/* None when the manifest cannot be read, which only means that more files are. */
+static archive_list archives_of(const char *root)
+{
+    json_t *json = files_read_json(path_join(root, TOOLKIT_MANIFEST));
+    struct manifest manifest;
+    return json && manifest_from_json(json, &manifest) ? manifest.archives : (archive_list){0};
+}
+
 /* The list goes last, so that after a kill the next command can go on. */
 static bool delete_what_is_ours(const char *root)
 {
@@ -44,11 +52,10 @@ static bool delete_what_is_ours(const char *root)
         return true;
     if (!manifest_read_files(root, &files))
         return !error_is_io() && prune(root, "", json_pack("{sb}", TOOLKIT_RECORDS, true));
-    if (!survey_folder(root, &files, &survey))
+    archive_list archives = archives_of(root);
+    if (!survey_changes(root, &files, &archives, &survey))
         return false;
-    bool ok = true;
-    LIST_EACH (path, &survey.intact)
-        ok = fs_remove(path_join(root, *path)) && ok;
+    bool ok = files_remove_each(root, &survey.intact);
     return prune(root, "", folders_of(&files)) && fs_remove(path_join(root, TOOLKIT_MANIFEST)) &&
            files_remove_tree(path_join(root, TOOLKIT_RECORDS)) && prune(root, "", NULL) && ok;
 }

@@ -3,6 +3,7 @@
 #include "base/path.h"
 #include "os/system.h"
 #include "os/thread.h"
+#include "store/store.h"
 #include "toolkit/toolkit.h"
 
 enum state { STATE_MISSING, STATE_PRESENT, STATE_INTACT };
@@ -10,6 +11,7 @@ enum state { STATE_MISSING, STATE_PRESENT, STATE_INTACT };
 struct check {
     const char *root;
     const listing *files;
+    listing pristine;
     enum state *states;
 };
 
@@ -18,13 +20,15 @@ static bool check_file(void *context, size_t index, size_t worker)
     (void)worker;
     struct check *check = context;
     const struct entry *file = &check->files->items[index];
+    const char *path = path_join(check->root, file->path);
     if (check->states[index] == STATE_PRESENT &&
-        entry_is_at(file, path_join(check->root, file->path)))
+        (store_vouches_for(&check->pristine, file, path) || entry_is_at(file, path)))
         check->states[index] = STATE_INTACT;
     return true;
 }
 
-bool survey_folder(const char *root, const listing *files, struct survey *survey)
+bool survey_changes(const char *root, const listing *files, const archive_list *archives,
+                    struct survey *survey)
 {
     *survey = (struct survey){0};
     /* Walking, rather than opening each listed path, never follows a link out of the toolkit. */
@@ -33,7 +37,8 @@ bool survey_folder(const char *root, const listing *files, struct survey *survey
         return false;
     strings_sort(&present);
 
-    struct check check = {root, files, mem_alloc(files->count * sizeof(enum state))};
+    struct check check = {root, files, store_pristine(archives),
+                          mem_alloc(files->count * sizeof(enum state))};
     LIST_EACH (path, &present) {
         const struct entry *file = listing_find(files, *path);
         if (file)
@@ -49,4 +54,9 @@ bool survey_folder(const char *root, const listing *files, struct survey *survey
     for (size_t i = 0; i < files->count; i++)
         LIST_ADD(lists[check.states[i]], files->items[i].path);
     return true;
+}
+
+bool survey_folder(const char *root, const listing *files, struct survey *survey)
+{
+    return survey_changes(root, files, &(archive_list){0}, survey);
 }

@@ -1,11 +1,16 @@
-/* Compares a toolkit's folder with the files that cudactl put there. Reads every byte. */
+/* Compares a toolkit's folder with the files that cudactl put there. */
 #pragma once
 
 #include "store/listing.h"
+#include "store/plan.h"
 
 /* Paths relative to the root, each list sorted. */
 struct survey {
     string_list intact, changed, missing, added;
 };
 
+/* Reads every byte. */
 bool survey_folder(const char *root, const listing *files, struct survey *survey);
+/* Looks for the user's changes and not for rot, so it need not read what the store vouches for. */
+bool survey_changes(const char *root, const listing *files, const archive_list *archives,
+                    struct survey *survey);

@@ -5,11 +5,12 @@ import io
 import itertools
 import random
 import tarfile
+import time
 
 import pytest
 
 from tests.reliability.archives import RELEASE, TOP, member, offer
-from tests.reliability.supervisor import SHORT, supervise
+from tests.reliability.supervisor import SHORT, supervise, trace
 from tests.support.stand_ins import INCLUDE
 
 KIB, MIB = 1 << 10, 1 << 20
@@ -48,6 +49,18 @@ def test_short_writes_lose_nothing(cudactl, server):
     offer_files(server, files)
     assert supervise(cudactl, INSTALL, lambda call: call.name == "write" and SHORT).returncode == 0
     check_installed(cudactl, files)
+
+
+def test_uninstall_does_not_read_a_binary_that_nothing_touched(cudactl, server):
+    offer_files(server, files_of([MIB]))
+
+    def slow_sync(call):  # so that the clock of file times moves on
+        time.sleep(0.02 * (call.name == "syncfs"))
+
+    assert supervise(cudactl, INSTALL, slow_sync).returncode == 0
+    calls = trace(cudactl, ["uninstall", RELEASE])
+    read = {call.path.rpartition("/")[2] for call in calls if call.name == "read"}
+    assert f"text-{MIB}" in read and f"binary-{MIB}" not in read
 
 
 @pytest.mark.parametrize("error", [errno.EIO, errno.ENOSPC], ids=errno.errorcode.get)

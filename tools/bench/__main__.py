@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 from tools import real_packages
-from tools.bench import commands, installs
+from tools.bench import commands, installs, upkeep
 from tools.bench.timing import RELEASE, SCRATCH
 
 ROWS = {
@@ -17,11 +17,15 @@ ROWS = {
     "link": installs.slow_link,
     "stored": installs.stored,
     "switch": installs.switch,
+    "addition": upkeep.addition,
+    "removal": upkeep.removal,
+    "mirror": upkeep.mirror,
     "prompt": commands.prompt,
     "doctor": commands.doctor,
     "verify": commands.verify,
     "explain": commands.explain,
     "inspect": commands.inspect,
+    "others": upkeep.small_commands,
 }
 
 

@@ -27,6 +27,11 @@ static enum file_kind kind_of(mode_t mode)
     return S_ISLNK(mode) ? FILE_LINK : FILE_OTHER;
 }
 
+static int64_t nanoseconds(struct timespec time)
+{
+    return time.tv_sec * INT64_C(1000000000) + time.tv_nsec;
+}
+
 struct file_info fs_info(const char *path)
 {
     struct stat status;
@@ -44,7 +49,10 @@ struct file_info fs_info(const char *path)
         .owner = status.st_uid,
         .size = (uint64_t)status.st_size,
         .names = status.st_nlink,
-        .modified_ns = status.st_mtim.tv_sec * INT64_C(1000000000) + status.st_mtim.tv_nsec,
+        .modified_ns = nanoseconds(status.st_mtim),
+        .changed_ns = nanoseconds(status.st_ctim),
+        .disk = status.st_dev,
+        .number = status.st_ino,
     };
 }
 
