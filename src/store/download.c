@@ -118,6 +118,11 @@ const char *download_stamp(const struct download *download)
     return download->stream.read == read_remote ? http_stamp(download->http) : NULL;
 }
 
+bool download_fits_stamp(const struct download *download)
+{
+    return download_stamp(download) && !download->resumed && !http_is_brand_new(download->http);
+}
+
 bool download_may_be_spliced(const struct download *download)
 {
     return download->resumed && !download->gave_up;

@@ -25,6 +25,7 @@
     F(curl_easy_pause)                                                                             \
     F(curl_easy_strerror)                                                                          \
     F(curl_easy_cleanup)                                                                           \
+    F(curl_getdate)                                                                                \
     F(curl_multi_init)                                                                             \
     F(curl_multi_add_handle)                                                                       \
     F(curl_multi_remove_handle)                                                                    \
@@ -48,7 +49,8 @@ struct http {
     bool paused, finished, answered, refuses_pages, is_page;
     CURLcode result;
     uint64_t offset, skip;
-    uint64_t stamp; /* sums up the ETag and Last-Modified of the latest answer */
+    uint64_t stamp;        /* sums up the ETag and Last-Modified of the latest answer */
+    time_t date, modified; /* its Date and Last-Modified; not above 0 without them */
     size_t filled;
     char message[CURL_ERROR_SIZE];
     char bytes[2 * RECEIVE_SIZE];
@@ -106,13 +108,25 @@ static bool is_header(const char *bytes, size_t length, const char *start)
     return length >= strlen(start) && strncasecmp(bytes, start, strlen(start)) == 0;
 }
 
+static time_t time_in(const char *header, size_t length)
+{
+    return lib.curl_getdate(strchr(text_slice(header, length), ':') + 1, NULL);
+}
+
 static size_t receive_header(const char *bytes, size_t one, size_t length, void *context)
 {
     (void)one;
     struct http *http = context;
-    if (is_header(bytes, length, "http/"))
+    bool is_modified = is_header(bytes, length, "last-modified:");
+    if (is_header(bytes, length, "http/")) {
         http->stamp = 0;
-    else if (is_header(bytes, length, "etag:") || is_header(bytes, length, "last-modified:"))
+        http->date = http->modified = 0;
+    }
+    if (is_header(bytes, length, "date:"))
+        http->date = time_in(bytes, length);
+    if (is_modified)
+        http->modified = time_in(bytes, length);
+    if (is_modified || is_header(bytes, length, "etag:"))
         http->stamp += checksum_of(bytes, length);
     return length;
 }
@@ -255,6 +269,11 @@ const char *http_stamp(const struct http *http)
 {
     uint64_t size = http_length(http) + (status_of(http) == 206 ? http->offset : 0);
     return http->stamp ? text_format("%" PRIx64 "-%" PRIu64, http->stamp, size) : NULL;
+}
+
+bool http_is_brand_new(const struct http *http)
+{
+    return http->date > 0 && http->modified >= http->date - 1;
 }
 
 double http_retry_after(const struct http *http)

@@ -18,6 +18,9 @@ bool http_read(struct http *http, struct block *block);
 uint64_t http_length(const struct http *http);
 /* Its ETag and Last-Modified, with the whole file's size; NULL when it sent neither. */
 const char *http_stamp(const struct http *http);
+/* Whether the file changed in the last second. A stamp counts whole seconds, so it may not show
+ * another change in that one. */
+bool http_is_brand_new(const struct http *http);
 /* Whether the last failure is of a sort that trying again can cure. */
 bool http_worth_retrying(const struct http *http);
 /* The seconds that the server asked us to wait after it; 0 when it did not say. */

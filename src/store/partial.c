@@ -23,7 +23,9 @@ bool partial_open(struct partial *partial, struct download *download, const char
 {
     *partial = (struct partial){
         .stream.read = read_partial, .download = download, .url = url, .size = size};
-    if (!file_continue(&partial->file, path, &partial->kept))
+    /* One that cannot be added to, say after a run with sudo, is worth only a fresh start. */
+    if ((fs_exists(path) && !fs_is_writable(path) && !fs_remove(path)) ||
+        !file_continue(&partial->file, path, &partial->kept))
         return false;
     partial->replaying = partial->kept > 0;
     return (partial->replaying ? download_start(download, url_from_path(fs_absolute(path)))

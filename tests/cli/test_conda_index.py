@@ -32,6 +32,30 @@ def test_an_index_that_ends_inside_another_record_is_refused(cudactl, server, co
     assert "not valid JSON" in cudactl("list", "--available", conda, status=1).stderr
 
 
+def test_an_index_that_changes_twice_in_a_second_is_not_stale(cudactl, server, conda):
+    (server.root / f"{INDEX}.zst").unlink()
+    cudactl.install("12.4")
+    stamp = {
+        "Date": "Sat, 02 Jan 2027 10:00:00 GMT",
+        "Last-Modified": "Sat, 02 Jan 2027 10:00:00 GMT",
+    }
+
+    def stamped(request):
+        request.date_time_string = lambda: stamp["Date"]
+        return request.path.endswith("repodata.json") and request.reply(
+            200, request.file().read_bytes(), Last_Modified=stamp["Last-Modified"]
+        )
+
+    server.intercept = stamped
+    before = cudactl.json("install", "12.6", "--dry-run", conda)["archives"]
+    index = (server.root / INDEX).read_text()
+    old = next(archive["sha256"] for archive in before if archive["sha256"] in index)
+    (server.root / INDEX).write_text(index.replace(old, "a" * 64))
+    stamp["Date"] = "Sat, 02 Jan 2027 11:00:00 GMT"
+    assert "a" * 64 in cudactl("install", "12.6", "--dry-run", "--json", conda).stdout
+    assert list((cudactl.home / "indexes").iterdir())
+
+
 @pytest.mark.parametrize("header", ["ETag", "last_modified"])
 def test_an_index_is_read_again_only_when_its_stamp_changes(cudactl, server, conda, header):
     stamp = {header: "one"}

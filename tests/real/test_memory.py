@@ -20,7 +20,7 @@ pytestmark = pytest.mark.usefixtures("leave_no_gigabytes")
 @pytest.fixture
 def peak_of_install(cudactl, tmp_path):
     source, library = Path(__file__).parents[1] / "support/many_cores.c", tmp_path / "cores.so"
-    subprocess.run(["cc", "-shared", "-fPIC", source, "-o", library], check=True)
+    subprocess.run(["cc", "-D_GNU_SOURCE", "-shared", "-fPIC", source, "-o", library], check=True)
 
     def measure(*arguments, limit="unlimited"):
         prefix = [sys.executable, "-S", "-c", PEAK, "prlimit", f"--as={limit}"]

@@ -7,7 +7,7 @@ import time
 import pytest
 
 from tests.reliability.supervisor import supervise
-from tests.support.cudactl import contents
+from tests.support.cudactl import UNPRIVILEGED, contents
 from tests.support.waiting import wait_until
 from tools import publish
 
@@ -103,6 +103,14 @@ def test_one_command_gets_through(cudactl, answers, script, ranges):
     asked = answers(*script)
     assert_installs(cudactl)
     assert asked[: len(ranges)] == ranges
+
+
+def test_kept_bytes_that_cannot_be_added_to_are_dropped(cudactl, answers):
+    asked = answers(stall)
+    kill_midway(cudactl, cudactl.home, "install", "12.4").chmod(0o444)
+    cudactl("install", "12.4", prefix=UNPRIVILEGED)
+    assert_installs(cudactl)
+    assert asked == [None, None]
 
 
 def test_a_server_in_trouble_is_outlasted(cudactl, answers):

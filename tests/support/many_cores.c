@@ -1,5 +1,4 @@
 /* Preloaded, it tells a program that it may use 32 processors. */
-#define _GNU_SOURCE
 #include <sched.h>
 
 int sched_getaffinity(pid_t pid, size_t cpusetsize, cpu_set_t *cpuset)

@@ -225,7 +225,7 @@ static bool parse_unless_cached(struct scan *scan, struct download *download, st
     if (stamp && download->resumed && !text_equal(stamp, download_stamp(download)))
         return fail_as(ERROR_NETWORK, "%s changed while it was being read",
                        url_shown(download->url));
-    if (stamp && !download->resumed)
+    if (download_fits_stamp(download))
         conda_cache_write(download->url, stamp, &scan->packages);
     return true;
 }
