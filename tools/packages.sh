@@ -54,6 +54,7 @@ package program:file file file
 bench program:hyperfine hyperfine hyperfine
 bench program:direnv direnv direnv
 bench program:curl curl curl
+bench program:openssl openssl openssl
 fuzz program:clang clang clang
 fuzz file:/usr/share/doc/libclang-rt-dev libclang-rt-dev compiler-rt
 lint program:clang-format clang-format clang-tools-extra

@@ -1,11 +1,9 @@
 #include "os/aide.h"
 
-#include "os/thread.h"
-
 static void *serve(void *argument)
 {
     struct aide *aide = argument;
-    parallel_assist(aide->team);
+    parallel_assist(aide->team, &aide->is_unwanted);
     pthread_mutex_lock(&aide->mutex);
     while (aide->state != AIDE_DISMISSED) {
         if (aide->state != AIDE_ASKED) {
@@ -68,6 +66,7 @@ void aide_close(struct aide *aide)
 {
     if (!aide->task)
         return;
+    aide->is_unwanted = true;
     change_state(aide, AIDE_DISMISSED);
     if (aide->has_thread)
         pthread_join(aide->thread, NULL);

@@ -1,7 +1,7 @@
 /* A second thread that does one task at a time for its owner, who carries on meanwhile. */
 #pragma once
 
-#include "base/error.h"
+#include "os/thread.h"
 
 #include <pthread.h>
 
@@ -16,6 +16,7 @@ struct aide {
     void *context;
     struct error error;
     struct team *team;
+    atomic_bool is_unwanted;
     bool has_thread;
     pthread_t thread;
     pthread_mutex_t mutex;
@@ -26,5 +27,5 @@ struct aide {
 void aide_start(struct aide *aide, aide_task *task, void *context);
 /* The task's result and error. If it has not begun by now, the owner does it. True without one. */
 bool aide_wait(struct aide *aide);
-/* Waits for a task that has begun, and drops one that has not. Leaves the caller's error alone. */
+/* Cancels a task that has begun, and drops one that has not. Leaves the caller's error alone. */
 void aide_close(struct aide *aide);

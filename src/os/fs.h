@@ -16,13 +16,13 @@ struct file_info {
     uint64_t size;
     uint64_t names; /* how many hard links it has */
     int64_t modified_ns;
-    /* When anything about it last changed, which no program can set back; 0 where one could. */
-    int64_t changed_ns;
-    uint64_t disk, number; /* the same for all its hard links; known only with `changed_ns` */
 };
 
 /* Describes a link itself, not its target. What cannot be looked at is FILE_ABSENT. */
 struct file_info fs_info(const char *path);
+/* Text that is the same for a file's hard links, and that any change to it alters for good, even a
+ * new link. NULL unless the file system is known to keep that promise. */
+const char *fs_stamp(const char *path);
 /* Follows links. */
 bool fs_exists(const char *path);
 /* Adds a folder's names in no particular order. An absent folder has none. */

@@ -58,10 +58,9 @@ void os_sleep(double seconds);
 /* This machine in NVIDIA's words, such as "linux-x86_64". */
 const char *os_platform(void);
 size_t os_processor_count(void);
-/* The most that this process could have: the machine's, or what its container or job allows. */
+/* The machine's memory, or on Linux what a container or job allows this process. */
 uint64_t os_memory_limit(void);
 
-/* Sets the process up for heavy I/O: a closed socket or a file size limit becomes an error
- * instead of a fatal signal, large buffers go back to the system when freed, and threads are small.
- */
+/* Sets the process up for heavy I/O. A closed socket or a file size limit becomes an error instead
+ * of a fatal signal, large buffers go back to the system when freed, and threads are small. */
 void os_prepare_for_writing(void);

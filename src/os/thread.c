@@ -3,7 +3,6 @@
 #include "os/system.h"
 
 #include <pthread.h>
-#include <stdatomic.h>
 
 struct team {
     parallel_job *job;
@@ -24,6 +23,7 @@ struct team {
 
 static _Thread_local struct seat *own_seat;
 static _Thread_local struct team *assisted;
+static _Thread_local const atomic_bool *own_dismissal;
 
 static bool leaves_a_core(const struct team *team, size_t jobs_before)
 {
@@ -122,14 +122,15 @@ struct team *parallel_team(void)
     return own_seat ? own_seat->team : assisted;
 }
 
-void parallel_assist(struct team *team)
+void parallel_assist(struct team *team, const atomic_bool *dismissed)
 {
+    own_dismissal = dismissed;
     assisted = team;
 }
 
 bool parallel_cancelled(void)
 {
-    return parallel_team() && parallel_team()->failed;
+    return (parallel_team() && parallel_team()->failed) || (own_dismissal && *own_dismissal);
 }
 
 struct budget {

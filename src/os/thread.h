@@ -1,7 +1,9 @@
-/* Threads, in the two forms that cudactl needs. */
+/* Jobs on several threads, and what they share. aide.h gives one job a thread of its own. */
 #pragma once
 
 #include "base/error.h"
+
+#include <stdatomic.h>
 
 enum { MAX_WORKERS = 16 };
 
@@ -21,9 +23,10 @@ void parallel_set_waiting(bool waiting);
 /* Inside a job: whether the jobs leave a core with nothing to do. */
 bool parallel_has_free_core(void);
 
-/* A job passes its team to a thread of its own, for which parallel_cancelled() then works too. */
+/* A job passes its team to a thread of its own. There parallel_cancelled() then works too, and is
+ * also true once `*dismissed` is. */
 struct team *parallel_team(void);
-void parallel_assist(struct team *team);
+void parallel_assist(struct team *team, const atomic_bool *dismissed);
 
 /* A quantity that threads share, such as memory. */
 struct budget;

@@ -19,8 +19,8 @@ enum {
     MIN_WORKERS = 4,
     /* For all decompression windows together; the rest of the process needs under 75 MB. */
     WINDOW_BUDGET = 64 * MIB,
-    /* More threads for one archive take memory beyond that, so they need this much a core. */
-    PLENTY_PER_CORE = 256 * MIB,
+    /* A core is used only if there is this much for it, since threads for xz take more. */
+    MEMORY_PER_CORE = 256 * MIB,
     /* CUDA's archives unpack to between two and four times their size. */
     LEAST_EXPANSION = 2,
 };
@@ -30,7 +30,7 @@ struct fetch {
     const char *copies; /* the folder for whole archives; NULL to unpack into the store */
     archive_list archives;
     struct budget *memory;
-    size_t cores_to_share; /* as threads within archives */
+    size_t cores;
     struct download downloads[MAX_WORKERS];
     uint64_t total;
     _Atomic uint64_t done;
@@ -103,17 +103,17 @@ static bool check_received(const struct archive *archive, uint64_t size, const c
                      "or use another --source");
 }
 
-static size_t usable_cores(size_t least)
+static size_t usable_cores(void)
 {
-    size_t cores = os_processor_count();
-    return cores < least ? least : cores > MAX_WORKERS ? MAX_WORKERS : cores;
+    size_t cores = os_processor_count() < MAX_WORKERS ? os_processor_count() : MAX_WORKERS;
+    uint64_t affordable = os_memory_limit() / MEMORY_PER_CORE;
+    return affordable < cores ? (size_t)affordable : cores;
 }
 
 /* Its share of the bytes is its share of the cores, rounded up. */
 static struct allowance allowance_for(const struct fetch *fetch, const struct archive *archive)
 {
-    return (struct allowance){fetch->memory,
-                              1 + fetch->cores_to_share * archive->size / (fetch->total + 1)};
+    return (struct allowance){fetch->memory, 1 + fetch->cores * archive->size / (fetch->total + 1)};
 }
 
 /* Unpacks the whole stream to `staged`, unless that is NULL, and succeeds only if it was the
@@ -236,9 +236,11 @@ static bool fetch_all(struct fetch *fetch)
      * when the cores are short. */
     LIST_SORT(&fetch->archives, largest_first);
     fetch->total = archives_size(&fetch->archives);
+    fetch->cores = usable_cores();
     components_known(); /* read on first use, which must not happen on two threads */
     count_progress(fetch, 0, false);
-    bool ok = parallel_run(fetch->archives.count, usable_cores(MIN_WORKERS), fetch_one, fetch);
+    size_t workers = fetch->cores > MIN_WORKERS ? fetch->cores : MIN_WORKERS;
+    bool ok = parallel_run(fetch->archives.count, workers, fetch_one, fetch);
     count_progress(fetch, 0, true);
     for (size_t i = 0; i < MAX_WORKERS; i++)
         download_close(&fetch->downloads[i]);
@@ -247,11 +249,7 @@ static bool fetch_all(struct fetch *fetch)
 
 bool fetch_archives(const char *base, const archive_list *archives)
 {
-    size_t affordable = os_memory_limit() / PLENTY_PER_CORE;
-    struct fetch fetch = {.base = base,
-                          .memory = budget_new(WINDOW_BUDGET),
-                          .cores_to_share =
-                              affordable < usable_cores(1) ? affordable : usable_cores(1)};
+    struct fetch fetch = {.base = base, .memory = budget_new(WINDOW_BUDGET)};
     string_list keys = {0};
     LIST_EACH (archive, archives) {
         if (!strings_contain(&keys, archive_key(archive)))

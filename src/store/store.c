@@ -30,13 +30,6 @@ static const char *synced_mark(const char *key)
     return path_join(store_folder(key), "synced");
 }
 
-void store_mark_synced(const char *key)
-{
-    /* Without the mark it is only read once more. */
-    if (!fs_exists(synced_mark(key)))
-        files_create(synced_mark(key), "", 0);
-}
-
 bool store_cursor_close(struct store_cursor *cursor, bool ok)
 {
     bool was_open = cursor->key;
@@ -109,49 +102,44 @@ bool store_holds(const char *key, enum scrutiny scrutiny)
             store_cursor_close(&cursor, is_intact(&cursor, key, &entries, scrutiny)));
 }
 
-static const char *identity_of(struct file_info file)
+static const char *stamp_of(const struct entry *entry, const char *path)
 {
-    return text_format("%" PRIu64 ":%" PRIu64, file.disk, file.number);
+    const char *stamp = entry->kind == ENTRY_BINARY ? fs_stamp(path) : NULL;
+    return stamp ? text_format("%s %016" PRIx64, stamp, entry->checksum) : NULL;
 }
 
-/* NFS may answer from a minute ago, unless the file was just opened. */
-static struct file_info current_info(const char *path)
+/* Without the mark, or with a part of it, files are only read once more. */
+void store_mark_synced(const char *key)
 {
-    struct file file;
-    return file_open(&file, path) && file_close(&file, true) ? fs_info(path)
-                                                             : (struct file_info){0};
-}
-
-listing store_pristine(const archive_list *archives)
-{
-    listing pristine = {0};
-    LIST_EACH (archive, archives) {
-        const char *key = archive_key(archive);
-        struct file_info index = fs_info(path_join(store_folder(key), STORE_INDEX));
-        struct file_info mark = fs_info(synced_mark(key));
-        listing entries;
-        if (!mark.changed_ns || !store_listing(key, &entries))
-            continue;
-        LIST_EACH (entry, &entries) {
-            if (entry->kind != ENTRY_BINARY)
-                continue;
-            struct file_info file = current_info(binary_path(entry));
-            entry->path = identity_of(file);
-            if (is_untouched(file, index) && file.size == entry->size &&
-                file.changed_ns < mark.modified_ns)
-                LIST_ADD(&pristine, *entry);
-        }
+    listing entries;
+    if (fs_exists(synced_mark(key)) || !store_listing(key, &entries))
+        return;
+    struct file_info index = fs_info(path_join(store_folder(key), STORE_INDEX));
+    struct buffer stamps = {0};
+    LIST_EACH (entry, &entries) {
+        const char *path = entry->kind == ENTRY_BINARY ? binary_path(entry) : NULL;
+        const char *stamp = stamp_of(entry, path);
+        if (stamp && is_untouched(fs_info(path), index))
+            buffer_format(&stamps, "%s\n", stamp);
     }
-    listing_sort(&pristine);
-    return pristine;
+    files_create(synced_mark(key), buffer_text(&stamps), 0);
 }
 
-bool store_vouches_for(const listing *pristine, const struct entry *entry, const char *path)
+json_t *store_stamps(const archive_list *archives)
 {
-    const struct entry *stored = pristine->count && entry->kind == ENTRY_BINARY
-                                     ? listing_find(pristine, identity_of(fs_info(path)))
-                                     : NULL;
-    return stored && entry_equal(stored, entry);
+    json_t *stamps = json_object();
+    LIST_EACH (archive, archives) {
+        string_list lines = text_lines(files_head(synced_mark(archive_key(archive)), 16 * MIB));
+        LIST_EACH (line, &lines)
+            json_object_set_new_nocheck(stamps, *line, json_true());
+    }
+    return stamps;
+}
+
+bool store_vouches_for(const json_t *stamps, const struct entry *entry, const char *path)
+{
+    const char *stamp = json_object_size(stamps) ? stamp_of(entry, path) : NULL;
+    return stamp && json_object_get(stamps, stamp);
 }
 
 const char *store_text(const struct entry *entry)

@@ -18,14 +18,13 @@ const char *store_folder(const char *key);
 /* The file that has the start of an archive whose download is not over. */
 const char *store_partial(const char *key);
 bool store_holds(const char *key, enum scrutiny scrutiny);
-/* Notes that an archive, just found whole, has reached the disk, so that a crash cannot damage it.
- */
+/* Notes that an archive has reached the disk, so that a crash cannot have damaged it, and what
+ * stamps its binaries have. Only for one that was just fetched or scrutinised. */
 void store_mark_synced(const char *key);
-/* The binaries of these archives that the system says nothing has written to, linked or renamed
- * since that mark. The listing is only for store_vouches_for(). */
-listing store_pristine(const archive_list *archives);
-/* Whether `path` is a hard link to one of those, and so is the entry without being read. */
-bool store_vouches_for(const listing *pristine, const struct entry *entry, const char *path);
+/* The stamps that were noted for these archives, as a set for store_vouches_for(). */
+json_t *store_stamps(const archive_list *archives);
+/* Whether `path` is a binary with one of them, and so is the entry without being read. */
+bool store_vouches_for(const json_t *stamps, const struct entry *entry, const char *path);
 /* What an archive held, in its own order and with its own paths. */
 bool store_listing(const char *key, listing *entries);
 const char *store_text(const struct entry *entry);

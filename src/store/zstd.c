@@ -4,6 +4,7 @@
 
 #define ZSTD_STATIC_LINKING_ONLY /* for the allocator, and the frame's header */
 #include <zstd.h>
+#include <zstd_errors.h>
 
 static bool recognises(struct span head)
 {
@@ -48,6 +49,8 @@ static bool step(void *state, struct span *input, struct codec_output *output)
     output->length = out.pos;
     if (in.pos || out.pos)
         output->complete = wanted == 0;
+    if (ZSTD_getErrorCode(wanted) == ZSTD_error_memory_allocation)
+        return fail("there is not enough memory to decompress it");
     return !ZSTD_isError(wanted) || fail("its zstd data is damaged: %s", ZSTD_getErrorName(wanted));
 }
 

@@ -50,17 +50,12 @@ static const char *stage(const struct toolkit *toolkit, const struct manifest *m
     return ok ? staging.root : NULL;
 }
 
-/* The store is on the same disk, so the sync of `fresh` covered it too. This comes last, since
- * moving a hard link counts as a change. Always true. */
-static bool mark_archives(const listing *fresh)
+/* The store is on the same disk, so the sync in stage() covered it too. This comes last, since
+ * moving a hard link changes its stamp. */
+static void mark_synced(const archive_list *archives)
 {
-    string_list keys = {0};
-    LIST_EACH (file, fresh)
-        if (file->archive)
-            strings_add_once(&keys, file->archive);
-    LIST_EACH (key, &keys)
-        store_mark_synced(*key);
-    return true;
+    LIST_EACH (archive, archives)
+        store_mark_synced(archive_key(archive));
 }
 
 static bool set_aside(const struct toolkit *toolkit, const char *path, const char *backup)
@@ -164,29 +159,34 @@ bool compose_toolkit(const struct toolkit *toolkit, const struct manifest *manif
 {
     listing files;
     listing old = {0};
+    struct manifest present = {0};
     bool installed = toolkit_is_installed(toolkit);
     if (!layout_toolkit(toolkit, manifest, &files))
+        return false;
+    if (installed && !manifest_read(toolkit, &present))
         return false;
     if (installed && !manifest_read_files(toolkit->path, &old))
         return fail_hint("`cudactl verify %s --repair` mends it", toolkit->id);
 
     listing fresh = {0};
     LIST_EACH (file, &files) {
-        const struct entry *present = listing_find(&old, file->path);
-        if (!present || !entry_equal(present, file))
+        const struct entry *same = listing_find(&old, file->path);
+        if (!same || !entry_equal(same, file))
             LIST_ADD(&fresh, *file);
     }
     const char *staged = stage(toolkit, manifest, &files, &fresh);
     if (!staged)
         return false;
-    if (!installed)
-        return fs_rename(staged, toolkit->path) && fs_sync_folder(home_path(HOME_TOOLKITS)) &&
-               mark_archives(&fresh);
     listing leaving = {0};
     LIST_EACH (file, &old)
         if (!listing_find(&files, file->path))
             LIST_ADD(&leaving, *file);
-    return move_in(toolkit, staged, &fresh, &leaving, &old, backup) && mark_archives(&fresh);
+    if (installed ? !move_in(toolkit, staged, &fresh, &leaving, &old, backup)
+                  : !fs_rename(staged, toolkit->path) || !fs_sync_folder(home_path(HOME_TOOLKITS)))
+        return false;
+    archive_list added = archives_without(&manifest->archives, &present.archives);
+    mark_synced(&added);
+    return true;
 }
 
 bool compose_repair(const struct toolkit *toolkit, const struct manifest *manifest,
@@ -212,5 +212,8 @@ bool compose_repair(const struct toolkit *toolkit, const struct manifest *manife
     /* A folder where a file belongs is empty by now. */
     LIST_EACH (path, &survey.missing)
         files_prune_folders(path_join(toolkit->path, *path));
-    return move_in(toolkit, staged, &fresh, &(listing){0}, &files, backup) && mark_archives(&fresh);
+    if (!move_in(toolkit, staged, &fresh, &(listing){0}, &files, backup))
+        return false;
+    mark_synced(&manifest->archives);
+    return true;
 }

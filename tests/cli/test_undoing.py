@@ -109,11 +109,14 @@ def test_uninstall_keeps_a_binary_patched_in_place_with_its_size_and_time(cudact
     library.write_bytes(patched)
     library.chmod(stamp.st_mode)
     os.utime(library, ns=(stamp.st_atime_ns, stamp.st_mtime_ns))
+    for path in (*cudactl.home.glob("store/*/index"), *cudactl.home.glob("store/*/synced")):
+        path.touch()  # as people do against the purge of a cluster's scratch space
     cudactl.install("12.4", *afterwards)
     cudactl("uninstall", "12.4")
     assert list(cudactl.backups().values()) == [patched]
 
 
+@pytest.mark.linux
 def test_uninstall_follows_no_link_out_of_the_toolkit(cudactl, tmp_path):
     root = cudactl.install("12.4")
     elsewhere = shutil.move(root / "nvvm", tmp_path / "elsewhere")

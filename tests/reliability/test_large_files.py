@@ -3,9 +3,14 @@
 import errno
 import io
 import itertools
+import mmap
+import os
 import random
+import subprocess
 import tarfile
-import time
+import tempfile
+import threading
+from pathlib import Path
 
 import pytest
 
@@ -51,16 +56,56 @@ def test_short_writes_lose_nothing(cudactl, server):
     check_installed(cudactl, files)
 
 
+def file_system_of(folder):
+    return subprocess.check_output(["stat", "-fc%T", folder], text=True).strip()
+
+
 def test_uninstall_does_not_read_a_binary_that_nothing_touched(cudactl, server):
+    if file_system_of(cudactl.scratch) not in ("ext2/ext3", "xfs"):
+        pytest.skip("this needs ext4 or XFS")
     offer_files(server, files_of([MIB]))
-
-    def slow_sync(call):  # so that the clock of file times moves on
-        time.sleep(0.02 * (call.name == "syncfs"))
-
-    assert supervise(cudactl, INSTALL, slow_sync).returncode == 0
+    cudactl(*INSTALL)
     calls = trace(cudactl, ["uninstall", RELEASE])
     read = {call.path.rpartition("/")[2] for call in calls if call.name == "read"}
     assert f"text-{MIB}" in read and f"binary-{MIB}" not in read
+
+
+@pytest.mark.parametrize("disk", [None, "/dev/shm"])
+def test_uninstall_keeps_a_binary_patched_through_a_mapping(cudactl, server, disk):
+    offer_files(server, files_of([MIB]))
+    with tempfile.TemporaryDirectory(dir=disk or cudactl.scratch) as home:
+        cudactl.home = cudactl.env["CUDACTL_HOME"] = Path(home)
+        binary = cudactl.install(RELEASE) / INCLUDE / f"binary-{MIB}"
+        if not os.access(binary, os.W_OK):  # root's patch leaves the fewest traces
+            binary.chmod(0o644)
+        with binary.open("r+b") as file, mmap.mmap(file.fileno(), 0) as mapping:
+            mapping[9] ^= 1
+            patched = mapping[:]
+        cudactl("uninstall", RELEASE)
+        assert list(cudactl.backups().values()) == [patched]
+
+
+def test_a_full_disk_does_not_wait_for_a_stalled_server(cudactl, server):
+    """Waiting would show as a second request, after the timeout."""
+    offer_files(server, files_of([3 * MIB]))
+    stalled, ended = threading.Event(), threading.Event()
+
+    def stall(request):
+        if "cuda_cccl" not in request.path:
+            return False
+        request.serve(cut_after=2 * MIB + 512 * KIB)
+        stalled.set()
+        return ended.wait()
+
+    def decide(call):
+        is_late_piece = call.name == "write" and call.arguments[2] == MIB
+        return is_late_piece and stalled.wait() and errno.ENOSPC
+
+    server.intercept = stall
+    result = supervise(cudactl, INSTALL, decide, env={"CUDACTL_TIMEOUT": 2})
+    ended.set()
+    assert result.returncode == 1 and "space" in result.stderr
+    assert sum("cuda_cccl" in path for path in server.requests) == 1
 
 
 @pytest.mark.parametrize("error", [errno.EIO, errno.ENOSPC], ids=errno.errorcode.get)

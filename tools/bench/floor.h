@@ -3,6 +3,7 @@
 
 #include <fcntl.h>
 #include <pthread.h>
+#include <sched.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -35,7 +36,9 @@ static void work_and_sync(void (*job)(int number), int count)
     struct jobs jobs = {job, count, 0};
     pthread_t threads[64];
     long started = 0;
-    while (started < sysconf(_SC_NPROCESSORS_ONLN) && started < 64)
+    cpu_set_t cores;
+    require(sched_getaffinity(0, sizeof(cores), &cores) == 0, "no cores");
+    while (started < CPU_COUNT(&cores) && started < 64)
         require(pthread_create(&threads[started++], NULL, work, &jobs) == 0, "no thread");
     while (started > 0)
         pthread_join(threads[--started], NULL);

@@ -1,5 +1,6 @@
 """The rows for the other commands: those that add to, remove, mirror and describe toolkits."""
 
+import sys
 from functools import partial
 from typing import Callable
 
@@ -11,68 +12,92 @@ from tools.bench.timing import base_variables, clear, lead, report, run
 from tools.bench.timing import take_turns, time_often, time_once
 from tools.loopback import Server
 
+Trials = dict[str, Callable[[], Timing]]
 
-def after(first: Callable[[], Command], second: Callable[[], Command]) -> Timing:
+
+def installer(cudactl: str, tool: str, url: str, extras: str) -> Callable[[], Command]:
+    """What makes a tool's command, for whatever the scratch folder holds by then."""
+    ours = install(cudactl, f"conda:{url}", extras)
+    archives = archives_of(ours)
+    if tool == "micromamba":
+        return lambda: micromamba(
+            "install" if (SCRATCH / "env").exists() else "create", url, archives
+        )
+    return partial(pixi, url, archives) if tool == "pixi" else lambda: ours
+
+
+def time_addition(first: Callable[[], Command], second: Callable[[], Command]) -> Timing:
     clear()
     run(first())
-    return time_once(second())
+    timing = time_once(second())
+    if not any(SCRATCH.rglob("libcublas.so.*")):
+        sys.exit(f"{second()[0]} added no cuBLAS")
+    return timing
 
 
 def addition(cudactl: str) -> None:
     with Server(CHANNELS) as server:
         url = f"{server.url}/{material.channel().name}"
-        small, large = (install(cudactl, f"conda:{url}", extras) for extras in ("", "cublas"))
-        old, new = archives_of(small), archives_of(large)
-        trials: dict[str, Callable[[], Timing]] = {
-            "cudactl": partial(after, small.copy, large.copy),
-            "micromamba": partial(
-                after, micromamba("create", url, old).copy, micromamba("install", url, new).copy
-            ),
-            "pixi": partial(after, partial(pixi, url, old), partial(pixi, url, new)),
+        trials: Trials = {
+            tool: partial(
+                time_addition, *(installer(cudactl, tool, url, e) for e in ("", "cublas"))
+            )
+            for tool in ("cudactl", *PEERS)
         }
         timings = take_turns(trials, FEW_RUNS)
-    added = [archive for archive in new if archive not in old]
-    report(f"Adding cuBLAS to the compiler, {megabytes(added)}", timings, lead(timings, 2, *PEERS))
+    report("Adding cuBLAS to the compiler", timings, lead(timings, 2, *PEERS))
+
+
+def time_removal(first: Callable[[], Command], remove: Command) -> Timing:
+    clear()
+    run(first())
+    timing = time_once(remove)
+    if any(SCRATCH.rglob("cicc")):
+        sys.exit(f"{remove[-1]} left the compiler")
+    return timing
 
 
 def removal(cudactl: str) -> None:
     """The peers empty their caches too, since cudactl frees all the space."""
-    theirs = {
+    scripts = {
+        "cudactl": f"{cudactl} uninstall {RELEASE}",
         "micromamba": "micromamba env remove -qy -p ./env; micromamba clean -qay",
         "pixi": f"{material.peer('pixi')} clean -q; {material.peer('pixi')} clean cache -qy",
     }
-    for extras in ("", ALL_LIBRARIES):
+    for title, extras in {"the compiler": "", "it with the math libraries": ALL_LIBRARIES}.items():
         with Server(CHANNELS) as server:
             url = f"{server.url}/{material.channel().name}"
-            ours = install(cudactl, f"conda:{url}", extras)
-            archives = archives_of(ours)
-            installs: dict[str, Callable[[], Command]] = {
-                "micromamba": micromamba("create", url, archives).copy,
-                "pixi": partial(pixi, url, archives),
+            trials: Trials = {
+                tool: partial(
+                    time_removal, installer(cudactl, tool, url, extras), ["sh", "-ec", script]
+                )
+                for tool, script in scripts.items()
             }
-            trials: dict[str, Callable[[], Timing]] = {
-                "cudactl": partial(after, ours.copy, [cudactl, "uninstall", RELEASE].copy)
-            }
-            for peer, script in theirs.items():
-                trials[peer] = partial(after, installs[peer], ["sh", "-ec", script].copy)
             timings = take_turns(trials, FEW_RUNS)
-        report(f"Uninstalling {megabytes(archives)}", timings, lead(timings, 2, *PEERS))
+        report(f"Uninstalling {title}", timings, lead(timings, 2, *PEERS))
+
+
+def time_afresh(command: Command) -> Timing:
+    clear()
+    return time_once(command)
 
 
 def mirror(cudactl: str) -> None:
-    script = 'for url; do curl -fsS -O "$url"; sha256sum "${url##*/}"; done'
+    script = """curl -fsS --parallel --parallel-immediate --remote-name-all "$@"
+        ls -S *.conda | xargs -n1 -P "$(nproc)" openssl sha256
+        sync -f ."""
     for extras in ("", ALL_LIBRARIES):
         with Server(material.channel()) as server:
             command = install(cudactl, f"conda:{server.url}", extras)
             archives = archives_of(command)
             commands = {
                 "cudactl": [cudactl, "mirror", "copy", *command[2:]],
-                "curl and sha256sum": ["sh", "-ec", script, "sh", *(a["url"] for a in archives)],
+                "curl and openssl": ["sh", "-ec", script, "sh", *(a["url"] for a in archives)],
             }
             timings = take_turns(
-                {n: partial(after, ["true"].copy, c.copy) for n, c in commands.items()}, FEW_RUNS
+                {n: partial(time_afresh, c) for n, c in commands.items()}, FEW_RUNS
             )
-        report(f"Mirroring {megabytes(archives)}", timings, lead(timings, 2, "curl and sha256sum"))
+        report(f"Mirroring {megabytes(archives)}", timings, lead(timings, 2, "curl and openssl"))
 
 
 def small_commands(cudactl: str) -> None:

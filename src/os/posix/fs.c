@@ -27,11 +27,6 @@ static enum file_kind kind_of(mode_t mode)
     return S_ISLNK(mode) ? FILE_LINK : FILE_OTHER;
 }
 
-static int64_t nanoseconds(struct timespec time)
-{
-    return time.tv_sec * INT64_C(1000000000) + time.tv_nsec;
-}
-
 struct file_info fs_info(const char *path)
 {
     struct stat status;
@@ -49,11 +44,28 @@ struct file_info fs_info(const char *path)
         .owner = status.st_uid,
         .size = (uint64_t)status.st_size,
         .names = status.st_nlink,
-        .modified_ns = nanoseconds(status.st_mtim),
-        .changed_ns = nanoseconds(status.st_ctim),
-        .disk = status.st_dev,
-        .number = status.st_ino,
+        .modified_ns = status.st_mtim.tv_sec * INT64_C(1000000000) + status.st_mtim.tv_nsec,
     };
+}
+
+static bool is_local_disk(const struct statfs *system)
+{
+    return system->f_type == EXT4_SUPER_MAGIC || system->f_type == XFS_SUPER_MAGIC;
+}
+
+/* No program can set a ctime. But tmpfs misses writes through a mapping, and NFS may answer late.
+ */
+const char *fs_stamp(const char *path)
+{
+    struct stat status;
+    struct statfs system;
+    if (lstat(path, &status) != 0 || !S_ISREG(status.st_mode) || statfs(path, &system) != 0 ||
+        !is_local_disk(&system))
+        return NULL;
+    return text_format("%jx %jx %jd.%09ld %jd.%09ld", (uintmax_t)status.st_dev,
+                       (uintmax_t)status.st_ino, (intmax_t)status.st_ctim.tv_sec,
+                       status.st_ctim.tv_nsec, (intmax_t)status.st_mtim.tv_sec,
+                       status.st_mtim.tv_nsec);
 }
 
 bool fs_exists(const char *path)
@@ -297,17 +309,12 @@ bool file_write(struct file *file, const void *bytes, size_t length)
     return true;
 }
 
-/* Over a network, each uncached write would wait for the server. */
-static bool is_on_local_disk(const struct file *file)
-{
-    struct statfs system;
-    return fstatfs((int)file->handle, &system) == 0 &&
-           (system.f_type == EXT4_SUPER_MAGIC || system.f_type == XFS_SUPER_MAGIC);
-}
-
 bool file_write_bulk(struct file *file, const void *bytes, size_t length)
 {
-    set_uncached(file, length % FILE_BULK_ALIGNMENT == 0 && is_on_local_disk(file));
+    /* Over a network, each uncached write would wait for the server. */
+    struct statfs system;
+    set_uncached(file, length % FILE_BULK_ALIGNMENT == 0 &&
+                           fstatfs((int)file->handle, &system) == 0 && is_local_disk(&system));
     return file_write(file, bytes, length);
 }
 

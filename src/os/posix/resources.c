@@ -39,6 +39,7 @@ uint64_t os_memory_limit(void)
     LIST_EACH (line, &lines) {
         const char *rest = *line + strcspn(*line, ":");
         lower_to_group(&limit, "/sys/fs/cgroup", text_after(rest, "::"), "memory.max");
+        lower_to_group(&limit, "/sys/fs/cgroup", text_after(rest, "::"), "memory.high");
         lower_to_group(&limit, "/sys/fs/cgroup/memory", text_after(rest, ":memory:"),
                        "memory.limit_in_bytes");
     }

@@ -21,8 +21,8 @@ bool file_open(struct file *file, const char *path)
 
 bool file_seek(struct file *file, uint64_t offset)
 {
-    return SetFilePointerEx((HANDLE)file->handle, (LARGE_INTEGER){.QuadPart = (LONGLONG)offset},
-                            NULL, FILE_BEGIN) ||
+    return SetFilePointerEx(handle_of(file), (LARGE_INTEGER){.QuadPart = (LONGLONG)offset}, NULL,
+                            FILE_BEGIN) ||
            fail_win32("read", file->path);
 }
 
