@@ -53,37 +53,33 @@ bool glibc_concerns(const char *path)
     return text_ends_with(path, HEADER) || text_ends_with(path, HEADER "pp");
 }
 
-/* Adds one line, with its newline if it has one. Returns whether it needed mending. */
-static bool add_line(struct buffer *mended, struct span line, const string_list *ends)
-{
-    for (size_t i = 0; i < ends->count; i++) {
-        size_t length = strlen(ends->items[i]);
-        if (length <= line.size &&
-            memcmp(line.data + line.size - length, ends->items[i], length) == 0) {
-            buffer_add(mended, line.data, line.size - length);
-            buffer_format(mended, "%s __CUDACTL_GLIBC_%u%s\n", edits[i].declaration, edits[i].glibc,
-                          edits[i].line_end);
-            return true;
-        }
-    }
-    buffer_add(mended, line.data, line.size);
-    return false;
-}
-
 const char *glibc_mend(const char *header)
 {
-    string_list ends = {0};
+    const char *found[COUNT_OF(edits)];
     for (size_t i = 0; i < COUNT_OF(edits); i++)
-        LIST_ADD(&ends, unmended(i));
+        found[i] = strstr(header, unmended(i));
+
+    /* In one pass, since the header is half a megabyte. */
     struct buffer mended = {0};
-    bool is_changed = false;
+    const char *rest = header;
     buffer_add(&mended, preamble, strlen(preamble));
-    for (const char *line = header, *next; *line; line = next) {
-        next = line + strcspn(line, "\n");
-        next += *next == '\n';
-        is_changed |= add_line(&mended, (struct span){line, (size_t)(next - line)}, &ends);
+    for (;;) {
+        size_t next = 0;
+        for (size_t i = 0; i < COUNT_OF(edits); i++) {
+            if (found[i] && found[i] < rest)
+                found[i] = strstr(rest, unmended(i));
+            if (found[i] && (!found[next] || found[i] < found[next]))
+                next = i;
+        }
+        if (!found[next])
+            break;
+        buffer_add(&mended, rest, (size_t)(found[next] - rest));
+        buffer_format(&mended, "%s __CUDACTL_GLIBC_%u%s\n", edits[next].declaration,
+                      edits[next].glibc, edits[next].line_end);
+        rest = found[next] + strlen(unmended(next));
     }
-    return is_changed ? buffer_text(&mended) : header;
+    buffer_add(&mended, rest, strlen(rest));
+    return rest == header ? header : buffer_text(&mended);
 }
 
 bool glibc_is_mended(const struct toolkit *toolkit)

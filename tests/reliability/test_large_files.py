@@ -10,6 +10,7 @@ import subprocess
 import tarfile
 import tempfile
 import threading
+import time
 from pathlib import Path
 
 import pytest
@@ -87,22 +88,21 @@ def test_uninstall_keeps_a_binary_patched_through_a_mapping(cudactl, server, dis
 
 def test_a_full_disk_does_not_wait_for_a_stalled_server(cudactl, server):
     """Waiting would show as a second request, after the timeout."""
-    offer_files(server, files_of([3 * MIB]))
-    stalled, ended = threading.Event(), threading.Event()
+    size, ended = 900 * KIB, threading.Event()
+    offer_files(server, files_of([size]))
 
     def stall(request):
-        if "cuda_cccl" not in request.path:
-            return False
-        request.serve(cut_after=2 * MIB + 512 * KIB)
-        stalled.set()
-        return ended.wait()
+        if "cuda_cccl" in request.path:
+            time.sleep(0.5)  # for the other archives to end, and leave a core free
+            return request.serve(cut_after=size + 4 * KIB) and ended.wait()
 
     def decide(call):
-        is_late_piece = call.name == "write" and call.arguments[2] == MIB
-        return is_late_piece and stalled.wait() and errno.ENOSPC
+        if call.name == "write" and "/staging/" in call.path and call.arguments[2] == size:
+            time.sleep(0.2)  # for the read ahead to begin
+            return errno.ENOSPC
 
     server.intercept = stall
-    result = supervise(cudactl, INSTALL, decide, env={"CUDACTL_TIMEOUT": 2})
+    result = supervise(cudactl, INSTALL, decide, env={"CUDACTL_TIMEOUT": 5})
     ended.set()
     assert result.returncode == 1 and "space" in result.stderr
     assert sum("cuda_cccl" in path for path in server.requests) == 1

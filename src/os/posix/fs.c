@@ -9,6 +9,8 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <linux/magic.h>
+#include <sched.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -199,16 +201,21 @@ bool fs_sync_folder(const char *folder)
     return sync_with(fsync, folder);
 }
 
+static int syncfs_as_child(void *descriptor)
+{
+    close(STDOUT_FILENO);
+    close(STDERR_FILENO);
+    return syncfs(*(int *)descriptor) == 0 ? 0 : errno;
+}
+
 /* No signal ends a syncfs(), which also writes what other programs left in memory. So that Ctrl-C
- * does not have to wait for it, a child makes the call. */
+ * does not have to wait for it, a child makes the call. fork() would copy the page tables first. */
 static int syncfs_in_child(int descriptor)
 {
-    pid_t child = fork();
-    if (child == 0) {
-        close(STDOUT_FILENO);
-        close(STDERR_FILENO);
-        _exit(syncfs(descriptor) == 0 ? 0 : errno);
-    }
+    enum { STACK_SIZE = 64 * KIB };
+    char *stack = mem_alloc(STACK_SIZE);
+    pid_t child =
+        clone(syncfs_as_child, stack + STACK_SIZE, CLONE_VM | CLONE_VFORK | SIGCHLD, &descriptor);
     int status;
     if (child < 0 || waitpid(child, &status, 0) != child || !WIFEXITED(status))
         return syncfs(descriptor);
