@@ -7,7 +7,7 @@
 #include "store/store.h"
 #include "toolkit/layout.h"
 
-enum { FILES_PER_JOB = 64 };
+enum { FILES_PER_JOB = 24 };
 
 struct staging {
     const char *root;

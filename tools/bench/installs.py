@@ -9,7 +9,7 @@ from typing import Callable
 from tools.bench import material
 from tools.bench.link import SlowLink
 from tools.bench.material import ALL_LIBRARIES, CHANNELS, OTHER_RELEASE, SOME_LIBRARIES, install
-from tools.bench.timing import FEW_RUNS, RUNS, SCRATCH, Command, Timing
+from tools.bench.timing import FEW_RUNS, MANY_RUNS, SCRATCH, Command, Timing, Trials
 from tools.bench.timing import clear, excess, lead, report, run, take_turns, time_once
 from tools.loopback import Server
 from tools.publish import Record
@@ -67,19 +67,24 @@ def cold_from_conda(cudactl: str, channel: str, extras: str, title: str, runs: i
         url = f"{server.url}/{channel}"
         ours = install(cudactl, f"conda:{url}", extras)
         archives = archives_of(ours)
-        trials: dict[str, Callable[[], Timing]] = {
+        trials: Trials = {
             "cudactl": partial(cold, ours.copy),
             "micromamba": partial(cold, partial(micromamba, "create", url, archives)),
             "pixi": partial(cold, partial(pixi, url, archives)),
-            "the floor": partial(cold, floor(server, archives).copy),
         }
+        if channel == material.channel().name:  # the floor reads no index
+            trials["the floor"] = partial(cold, floor(server, archives).copy)
         timings = take_turns(trials, runs)
-    conclusions = lead(timings, 2, *PEERS), excess(timings, "the floor", 1.15)
+    conclusions = [lead(timings, 2, *PEERS)]
+    if "the floor" in timings:
+        conclusions.append(excess(timings, "the floor", 1.15))
     report(f"{title}, {megabytes(archives)}", timings, *conclusions)
 
 
 def compiler(cudactl: str) -> None:
-    cold_from_conda(cudactl, material.channel().name, "", "A cold install of the compiler", RUNS)
+    cold_from_conda(
+        cudactl, material.channel().name, "", "A cold install of the compiler", MANY_RUNS
+    )
 
 
 def libraries(cudactl: str) -> None:
@@ -122,7 +127,7 @@ def slow_link(cudactl: str) -> None:
             index = [server.url + path for path in server.requests]
             server.intercept = SlowLink()
             download = download_alone(index, [archive["url"] for archive in archives])
-            trials: dict[str, Callable[[], Timing]] = {
+            trials: Trials = {
                 "cudactl": partial(cold, ours.copy),
                 "the download": partial(time_once, download),
             }
@@ -154,7 +159,8 @@ def stored(cudactl: str) -> None:
             for _, command in undos_and_commands.values():
                 run(command)
             server.requests.clear()
-            timings = take_turns({n: partial(again, *c) for n, c in undos_and_commands.items()})
+            trials: Trials = {n: partial(again, *c) for n, c in undos_and_commands.items()}
+            timings = take_turns(trials, MANY_RUNS)
             if server.archives_requested():
                 sys.exit(f"{server.archives_requested()[0]} was downloaded again")
         title = f"An install from stored archives, {megabytes(archives)}"
@@ -170,7 +176,7 @@ def switch(cudactl: str) -> None:
         for command in (first, second, micromamba("create", url, new)):
             run(command)
         back = micromamba("install", url, old)
-        trials: dict[str, Callable[[], Timing]] = {
+        trials: Trials = {
             "use": partial(time_once, [cudactl, "use", OTHER_RELEASE]),
             "rollback": partial(time_once, [cudactl, "rollback"]),
             "micromamba": partial(again, back, micromamba("install", url, new)),

@@ -18,6 +18,7 @@ from tools import real_packages
 RELEASE = os.environ.get("BENCH_RELEASE", "12.4.1")
 RUNS = int(os.environ.get("BENCH_RUNS", "5"))
 FEW_RUNS = min(RUNS, 3)  # for what takes many seconds
+MANY_RUNS = 3 * RUNS  # for what takes a moment, and varies
 SCRATCH = real_packages.CACHE / "bench"
 
 Command = list[str]
@@ -33,6 +34,9 @@ class Timing:
     slowest: float
     processor_seconds: float
     peak_megabytes: Optional[float] = None
+
+
+Trials = dict[str, Callable[[], Timing]]
 
 
 def base_variables() -> Variables:
@@ -71,7 +75,7 @@ def time_once(command: Command) -> Timing:
     return Timing(seconds, seconds, seconds, usage.ru_utime + usage.ru_stime, peak)
 
 
-def take_turns(trials: dict[str, Callable[[], Timing]], runs: int = RUNS) -> dict[str, Timing]:
+def take_turns(trials: Trials, runs: int = RUNS) -> dict[str, Timing]:
     rounds = [{name: trial() for name, trial in trials.items()} for _ in range(runs)]
     return {name: summarise([timings[name] for timings in rounds]) for name in trials}
 

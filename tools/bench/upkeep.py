@@ -7,12 +7,10 @@ from typing import Callable
 from tools.bench import material
 from tools.bench.installs import PEERS, archives_of, megabytes, micromamba, pixi
 from tools.bench.material import ALL_LIBRARIES, CHANNELS, install
-from tools.bench.timing import FEW_RUNS, RELEASE, RUNS, SCRATCH, Command, Timing
+from tools.bench.timing import FEW_RUNS, RELEASE, RUNS, SCRATCH, Command, Timing, Trials
 from tools.bench.timing import base_variables, clear, lead, report, run
 from tools.bench.timing import take_turns, time_often, time_once
 from tools.loopback import Server
-
-Trials = dict[str, Callable[[], Timing]]
 
 
 def installer(cudactl: str, tool: str, url: str, extras: str) -> Callable[[], Command]:
