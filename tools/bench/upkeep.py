@@ -21,7 +21,7 @@ def installer(cudactl: str, tool: str, url: str, extras: str) -> Callable[[], Co
         return lambda: micromamba(
             "install" if (SCRATCH / "env").exists() else "create", url, archives
         )
-    return partial(pixi, url, archives) if tool == "pixi" else lambda: ours
+    return lambda: pixi(url, archives) if tool == "pixi" else ours
 
 
 def time_addition(first: Callable[[], Command], second: Callable[[], Command]) -> Timing:
