@@ -31,9 +31,10 @@ def peak_of_install(cudactl, tmp_path):
     return measure
 
 
-def test_the_default_profile_stays_under_150_mb(peak_of_install, real_source):
+@pytest.mark.parametrize("limit", ["unlimited", 600_000_000])  # the limit means fewer workers
+def test_the_default_profile_stays_under_150_mb(peak_of_install, real_source, limit):
     source = real_source("conda", "12.4.1", DEFAULT, "cuda-nvtx-dev")
-    assert peak_of_install(source, limit=600_000_000) < 150e6
+    assert peak_of_install(source, limit=limit) < 150e6
 
 
 def test_xz_takes_more_threads_only_where_memory_is_plentiful(cudactl, server, peak_of_install):
