@@ -13,16 +13,11 @@ static json_t *value_now(const struct step *step)
     return step_type_of(step)->current(step->subject);
 }
 
-static bool edits(const struct step *step)
-{
-    return step->kind == STEP_BLOCKS || step->kind == STEP_EDIT;
-}
-
 static bool took_effect(const struct step *step)
 {
     /* An edit backs a file up before it changes it, so its backup proves nothing. */
     if (step_is_midway(step) ||
-        (!edits(step) && step->backup && fs_exists(step_backup_folder(step))))
+        (!step_is_edit(step) && step->backup && fs_exists(step_backup_folder(step))))
         return true;
     return step->kind == STEP_EVICTION ? !value_now(step)
                                        : !values_equal(value_now(step), step->before);
@@ -72,7 +67,7 @@ static bool apply_the_rest(const struct journal_entry *entry)
     }
     /* A package manager may have removed a file that was to be edited. */
     LIST_EACH (step, &entry->steps)
-        if (edits(step) && value_now(step) && !check_unmeddled(step))
+        if (step_is_edit(step) && value_now(step) && !check_unmeddled(step))
             return false;
     return !text_equal(entry->command, "uninstall") ||
            uninstall_free_archives(entry, &(struct garbage){0});

@@ -3,9 +3,9 @@
 static void *serve(void *argument)
 {
     struct aide *aide = argument;
-    parallel_assist(aide->team, &aide->is_unwanted);
+    parallel_assist(aide->team, &aide->is_dismissed);
     pthread_mutex_lock(&aide->mutex);
-    while (aide->state != AIDE_DISMISSED) {
+    while (!aide->is_dismissed) {
         if (aide->state != AIDE_ASKED) {
             pthread_cond_wait(&aide->changed, &aide->mutex);
             continue;
@@ -35,8 +35,6 @@ static enum aide_state change_state(struct aide *aide, enum aide_state state)
     enum aide_state before = aide->state;
     aide->state = state;
     pthread_mutex_unlock(&aide->mutex);
-    if (state != AIDE_IDLE)
-        pthread_cond_signal(&aide->changed);
     return before;
 }
 
@@ -52,6 +50,7 @@ void aide_start(struct aide *aide, aide_task *task, void *context)
     aide->task = task;
     aide->context = context;
     change_state(aide, AIDE_ASKED);
+    pthread_cond_signal(&aide->changed);
 }
 
 bool aide_wait(struct aide *aide)
@@ -66,8 +65,9 @@ void aide_close(struct aide *aide)
 {
     if (!aide->task)
         return;
-    aide->is_unwanted = true;
-    change_state(aide, AIDE_DISMISSED);
+    aide->is_dismissed = true;
+    change_state(aide, AIDE_IDLE);
+    pthread_cond_signal(&aide->changed);
     if (aide->has_thread)
         pthread_join(aide->thread, NULL);
     pthread_cond_destroy(&aide->changed);

@@ -7,7 +7,7 @@
 
 typedef bool aide_task(void *context);
 
-enum aide_state { AIDE_IDLE, AIDE_ASKED, AIDE_WORKING, AIDE_FAILED, AIDE_DISMISSED };
+enum aide_state { AIDE_IDLE, AIDE_ASKED, AIDE_WORKING, AIDE_FAILED };
 
 /* All zeros is an aide with nothing to do, whose thread starts with its first task. */
 struct aide {
@@ -16,7 +16,7 @@ struct aide {
     void *context;
     struct error error;
     struct team *team;
-    atomic_bool is_unwanted;
+    atomic_bool is_dismissed;
     bool has_thread;
     pthread_t thread;
     pthread_mutex_t mutex;

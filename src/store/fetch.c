@@ -125,11 +125,12 @@ static bool receive(struct checked_stream *checked, const char *staged)
         return false;
     struct allowance allowance = allowance_for(checked->fetch, archive);
     struct ahead ahead = ahead_of(&checked->stream);
-    bool written = !staged || unpack_archive(&ahead.stream, archive, staged, &allowance);
+    /* With nothing to unpack, reading ahead would only copy each block. */
+    struct stream *input = staged ? &ahead.stream : &checked->stream;
+    bool written = !staged || unpack_archive(input, archive, staged, &allowance);
     struct error write_error = *error_current();
     /* Wrong bytes are the likeliest reason why unpacking fails, so the hash speaks first. */
-    bool complete =
-        !ahead.failed && (written || !error_is(ERROR_NO_SPACE)) && read_to_end(&ahead.stream);
+    bool complete = !ahead.failed && (written || !error_is(ERROR_NO_SPACE)) && read_to_end(input);
     ahead_close(&ahead);
     const char *sha256 = digest_finish(checked->hash);
     if (!complete || !check_received(archive, checked->size, sha256))

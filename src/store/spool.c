@@ -3,12 +3,15 @@
 #include "os/bulk.h"
 
 /* The disk needs large requests to be fast; the cache does not. */
-enum { BULK_PIECE = MIB, CACHED_PIECE = 2 * SPOOL_STEP };
+static size_t piece_size(const struct spool *spool)
+{
+    return spool->bulk ? MIB : 2 * SPOOL_STEP;
+}
 
 void spool_open(struct spool *spool, bool bulk)
 {
-    *spool = (struct spool){.bulk = bulk, .piece_size = bulk ? BULK_PIECE : CACHED_PIECE};
-    spool->piece = spool->memory = mem_check(bulk_alloc(2 * spool->piece_size));
+    *spool = (struct spool){.bulk = bulk};
+    spool->piece = spool->memory = mem_check(bulk_alloc(2 * piece_size(spool)));
 }
 
 char *spool_room(const struct spool *spool)
@@ -26,12 +29,12 @@ static bool write_behind(void *context)
 bool spool_add(struct spool *spool, size_t length)
 {
     spool->length += length;
-    if (spool->length + SPOOL_STEP <= spool->piece_size)
+    if (spool->length + SPOOL_STEP <= piece_size(spool))
         return true;
     if (!aide_wait(&spool->aide))
         return false;
     spool->behind = (struct span){spool->piece, spool->length};
-    spool->piece = spool->memory + (spool->piece == spool->memory ? spool->piece_size : 0);
+    spool->piece = spool->memory + (spool->piece == spool->memory ? piece_size(spool) : 0);
     spool->length = 0;
     aide_start(&spool->aide, write_behind, spool);
     return true;

@@ -11,7 +11,7 @@ struct spool {
     bool bulk;
     char *memory;
     char *piece; /* the half of `memory` that is being filled */
-    size_t length, piece_size;
+    size_t length;
     struct span behind; /* the other half, while it is being written */
     struct aide aide;
 };

@@ -181,8 +181,10 @@ bool compose_toolkit(const struct toolkit *toolkit, const struct manifest *manif
     LIST_EACH (file, &old)
         if (!listing_find(&files, file->path))
             LIST_ADD(&leaving, *file);
-    if (installed ? !move_in(toolkit, staged, &fresh, &leaving, &old, backup)
-                  : !fs_rename(staged, toolkit->path) || !fs_sync_folder(home_path(HOME_TOOLKITS)))
+    bool is_in_place =
+        installed ? move_in(toolkit, staged, &fresh, &leaving, &old, backup)
+                  : fs_rename(staged, toolkit->path) && fs_sync_folder(home_path(HOME_TOOLKITS));
+    if (!is_in_place)
         return false;
     archive_list added = archives_without(&manifest->archives, &present.archives);
     mark_synced(&added);

@@ -1,13 +1,11 @@
-import io
 import lzma
 import random
 import subprocess
-import tarfile
 import time
 
 import pytest
 
-from tests.reliability.archives import RELEASE, TOP, member, offer
+from tests.reliability.archives import RELEASE, offer, tar_of_includes
 from tests.support.stand_ins import INCLUDE
 
 # Several times the size of a block, of a read and of a write.
@@ -19,10 +17,7 @@ def packed(*command, data):
 
 
 def large_tar():
-    out = io.BytesIO()
-    with tarfile.open(fileobj=out, mode="w") as archive:
-        archive.addfile(member(f"{TOP}/include/large", size=len(LARGE)), io.BytesIO(LARGE))
-    return out.getvalue()
+    return tar_of_includes({"large": LARGE})
 
 
 def in_blocks(data):

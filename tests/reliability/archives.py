@@ -36,6 +36,15 @@ def tar(members):
     return b"".join(blocks) + bytes(1024)
 
 
+def tar_of_includes(files):
+    """`files` maps names in include/ to their bytes."""
+    out = io.BytesIO()
+    with tarfile.open(fileobj=out, mode="w") as archive:
+        for name, data in files.items():
+            archive.addfile(member(f"{TOP}/include/{name}", size=len(data)), io.BytesIO(data))
+    return out.getvalue()
+
+
 def zipped(names):
     out = io.BytesIO()
     with zipfile.ZipFile(out, "w") as archive:

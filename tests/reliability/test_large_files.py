@@ -1,13 +1,11 @@
 """Large files are written in pieces by a second thread, which the small scenes never start."""
 
 import errno
-import io
 import itertools
 import mmap
 import os
 import random
 import subprocess
-import tarfile
 import tempfile
 import threading
 import time
@@ -15,7 +13,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.reliability.archives import RELEASE, TOP, member, offer
+from tests.reliability.archives import RELEASE, offer, tar_of_includes
 from tests.reliability.supervisor import SHORT, supervise, trace
 from tests.support.stand_ins import INCLUDE
 
@@ -31,11 +29,7 @@ def files_of(sizes):
 
 
 def offer_files(server, files):
-    out = io.BytesIO()
-    with tarfile.open(fileobj=out, mode="w") as archive:
-        for name, data in files.items():
-            archive.addfile(member(f"{TOP}/include/{name}", size=len(data)), io.BytesIO(data))
-    offer(server, out.getvalue())
+    offer(server, tar_of_includes(files))
 
 
 def check_installed(cudactl, files):

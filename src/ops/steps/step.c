@@ -80,10 +80,15 @@ void step_remove_draft(const struct step *step)
     }
 }
 
+bool step_is_edit(const struct step *step)
+{
+    return step->kind == STEP_BLOCKS || step->kind == STEP_EDIT;
+}
+
 void step_abandon(const struct step *step)
 {
     step_remove_new_folders(step);
-    if (step->kind == STEP_BLOCKS || step->kind == STEP_EDIT)
+    if (step_is_edit(step))
         files_discard(step_backup_folder(step));
 }
 

@@ -51,6 +51,8 @@ const char *step_backup_folder(const struct step *step);
 const char *step_backup_file(const struct step *step);
 /* Fails if the disk would not say what the subject was. */
 bool step_check_read(const struct step *step);
+/* Whether it changes a file of the user's, which it backs up first. */
+bool step_is_edit(const struct step *step);
 /* Whether its subject, a toolkit, was left with only some of a change's files. */
 bool step_is_midway(const struct step *step);
 /* These remove what a step left beside its subject: the folders made for it, if they are empty; a
