@@ -48,6 +48,7 @@ windows program:dpkg-source dpkg-dev -
 wine program:i686-w64-mingw32-gcc gcc-mingw-w64-i686-win32 mingw32-gcc
 wine program:wine wine wine
 wine file:/usr/lib/wine/wine64 wine64 -
+wine file:/usr/lib/wine/wine64-preloader wine64-preloader -
 package python:json python3 python3
 package program:dpkg-shlibdeps dpkg-dev dpkg-dev
 package program:file file file

@@ -57,8 +57,7 @@ def quietly(*words):
 
 
 def reg(*words):
-    """Wine's reg fails now and then for no reason that it gives. Both uses can be repeated."""
-    return any(quietly(*WINE, "reg", *words) for _ in range(2))
+    return quietly(*WINE, "reg", *words)
 
 
 class Registry:
