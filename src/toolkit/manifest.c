@@ -31,12 +31,17 @@ bool manifest_from_json(json_t *json, struct manifest *manifest)
     return manifest->archives.count > 0 || fail("it lists no archives");
 }
 
+bool manifest_read_at(const char *root, struct manifest *manifest)
+{
+    json_t *json = files_read_json(path_join(root, TOOLKIT_MANIFEST));
+    return json && manifest_from_json(json, manifest);
+}
+
 bool manifest_read(const struct toolkit *toolkit, struct manifest *manifest)
 {
-    json_t *json = files_read_json(path_join(toolkit->path, TOOLKIT_MANIFEST));
-    if (json && manifest_from_json(json, manifest))
+    if (manifest_read_at(toolkit->path, manifest))
         return true;
-    if (!json && error_is_io())
+    if (error_is_io())
         return false;
     fail("the manifest of %s is damaged: %s", toolkit->title, error_current()->message);
     return fail_hint("`cudactl uninstall %s`, then install it again", toolkit->id);

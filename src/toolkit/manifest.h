@@ -18,6 +18,8 @@ struct manifest {
 json_t *manifest_to_json(const struct manifest *manifest);
 bool manifest_from_json(json_t *json, struct manifest *manifest);
 
+bool manifest_read_at(const char *root, struct manifest *manifest);
+/* The same, with an error that tells the user what to do about a damaged one. */
 bool manifest_read(const struct toolkit *toolkit, struct manifest *manifest);
 /* The files that cudactl put into the toolkit at `root`, sorted. */
 bool manifest_read_files(const char *root, listing *files);

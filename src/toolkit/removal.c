@@ -34,14 +34,6 @@ static bool prune(const char *root, const char *folder, const json_t *ours)
     return left > 0 || fs_remove(path_join(root, folder));
 }
 
-/* None when the manifest cannot be read, which only means that more files are. */
-static archive_list archives_of(const char *root)
-{
-    json_t *json = files_read_json(path_join(root, TOOLKIT_MANIFEST));
-    struct manifest manifest;
-    return json && manifest_from_json(json, &manifest) ? manifest.archives : (archive_list){0};
-}
-
 /* The list goes last, so that after a kill the next command can go on. */
 static bool delete_what_is_ours(const char *root)
 {
@@ -52,7 +44,10 @@ static bool delete_what_is_ours(const char *root)
         return true;
     if (!manifest_read_files(root, &files))
         return !error_is_io() && prune(root, "", json_pack("{sb}", TOOLKIT_RECORDS, true));
-    archive_list archives = archives_of(root);
+    /* Without the manifest the store vouches for no file, so more of them are read. */
+    struct manifest manifest;
+    archive_list archives =
+        manifest_read_at(root, &manifest) ? manifest.archives : (archive_list){0};
     if (!survey_changes(root, &files, &archives, &survey))
         return false;
     bool ok = files_remove_each(root, &survey.intact);
