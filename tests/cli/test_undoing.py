@@ -144,6 +144,20 @@ def test_gc_frees_only_unused_archives(cudactl):
     cudactl("verify", "12.6")
 
 
+def test_gc_frees_downloads_that_were_left_beside_their_archives(cudactl):
+    cudactl.install("12.6")
+    in_use = set((cudactl.home / "store").iterdir())
+    cudactl.install("12.4")
+    cudactl("rollback")
+    without = cudactl.json("gc", "--dry-run")["freed"]
+    stored = list((cudactl.home / "store").iterdir())
+    for archive in stored:
+        archive.with_name(f"{archive.name}.part").write_bytes(b"x" * 1000)
+    assert cudactl.json("gc")["freed"] == without + 1000 * len(stored)
+    assert set((cudactl.home / "store").iterdir()) == in_use
+    cudactl("verify", "12.6")
+
+
 def test_undoing_use_takes_back_its_additions_and_no_more(cudactl):
     before = contents(root := cudactl.install("12.4"))
     cudactl("use", "12.4", "--with=cublas")
