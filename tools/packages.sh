@@ -54,6 +54,7 @@ package program:dpkg-shlibdeps dpkg-dev dpkg-dev
 package program:file file file
 bench program:hyperfine hyperfine hyperfine
 bench program:direnv direnv direnv
+bench file:/usr/share/lmod lmod Lmod
 bench program:curl curl curl
 bench program:openssl openssl openssl
 fuzz program:clang clang clang

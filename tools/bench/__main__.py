@@ -21,6 +21,7 @@ ROWS = {
     "removal": upkeep.removal,
     "mirror": upkeep.mirror,
     "prompt": commands.prompt,
+    "shell": commands.shell,
     "doctor": commands.doctor,
     "verify": commands.verify,
     "explain": commands.explain,

@@ -9,7 +9,8 @@ from pathlib import Path
 
 from tools.bench import material
 from tools.bench.timing import FEW_RUNS, RELEASE, RUNS, SCRATCH, Command, Timing, Variables
-from tools.bench.timing import base_variables, clear, excess, lead, report, run, time_often
+from tools.bench.timing import bare_machine, base_variables, clear, excess, lead, report, run
+from tools.bench.timing import time_often
 
 EMPTY = "an empty program"
 PROJECT = SCRATCH / "project"
@@ -72,18 +73,36 @@ def without(whole: Timing, part: Timing) -> Timing:
     return Timing(seconds, fastest, slowest, whole.processor_seconds - part.processor_seconds)
 
 
+def shell(cudactl: str) -> None:
+    """What each tool's shell function runs, in a new bash. Lmod has one modulefile to find."""
+    toolkit = installed(cudactl)
+    run([cudactl, "generate", "modulefile", RELEASE])
+    variables = base_variables() | {"CUDACTL_EVAL": "sh", "MODULEPATH": f"{SCRATCH}/modulefiles"}
+    calls = {
+        "cudactl": [[cudactl, "shell", RELEASE], [cudactl, "hook", "bash"]],
+        "Lmod": [["/usr/share/lmod/lmod/libexec/lmod", "bash", "load", "cuda"]],
+    }
+    check = f'[ "$CUDA_HOME" -ef {shlex.quote(str(toolkit))} ]'
+    timings = {}
+    for name, commands in calls.items():
+        script = "".join(f'eval "$({shlex.join(command)})"; ' for command in commands) + check
+        timings[name] = time_often(["bash", "-c", script], 50, variables)
+    report("Choosing a toolkit for one shell", timings, lead(timings, 2, "Lmod"))
+
+
 def doctor(cudactl: str) -> None:
     """One toolkit is cudactl's, and nine are copies of it on PATH."""
     toolkit = installed(cudactl)
-    copies = [SCRATCH / f"cuda-copy-{number}" for number in range(9)]
+    variables = bare_machine() | {"CUDACTL_HOME": str(toolkit.parents[1])}
+    copies = [Path(variables["CUDACTL_ROOT"], f"cuda-copy-{number}") for number in range(9)]
     for copy in copies:
         records = shutil.ignore_patterns(".cudactl")
         shutil.copytree(toolkit, copy, symlinks=True, copy_function=os.link, ignore=records)
-    folders = [str(copy / "bin") for copy in copies] + os.environ["PATH"].split(":")
+    folders = [str(copy / "bin") for copy in copies] + variables["PATH"].split(":")
     while len(folders) < 200:
         (SCRATCH / f"bin-{len(folders)}").mkdir()
         folders.insert(0, str(SCRATCH / f"bin-{len(folders)}"))
-    variables = base_variables() | {"PATH": ":".join(folders)}
+    variables["PATH"] = ":".join(folders)
     count = len(json.loads(run([cudactl, "list", "--json"], variables))["toolkits"])
     timings = {name: time_often([cudactl, name], 30, variables) for name in ("doctor", "list")}
     report(f"{count} toolkits and a 200-entry PATH", timings, "doctor's target is 30 ms")

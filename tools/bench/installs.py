@@ -4,13 +4,12 @@ import json
 import platform
 import sys
 from functools import partial
-from typing import Callable
 
 from tools.bench import material
 from tools.bench.link import SlowLink
 from tools.bench.material import ALL_LIBRARIES, CHANNELS, OTHER_RELEASE, SOME_LIBRARIES, install
-from tools.bench.timing import FEW_RUNS, MANY_RUNS, SCRATCH, Command, Timing, Trials
-from tools.bench.timing import clear, excess, lead, report, run, take_turns, time_once
+from tools.bench.timing import FEW_RUNS, MANY_RUNS, SCRATCH, Command, Step, Timing, Trials
+from tools.bench.timing import clear, excess, lead, report, run, take_turns, time_afresh, time_once
 from tools.loopback import Server
 from tools.publish import Record
 
@@ -54,12 +53,8 @@ def floor(server: Server, archives: list[Record]) -> Command:
     return [program, *(a["url"].replace(server.url, str(server.root)) for a in archives)]
 
 
-def cold(make_command: Callable[[], Command]) -> Timing:
-    clear()
-    timing = time_once(make_command())
-    if not any(SCRATCH.rglob("cicc")):
-        sys.exit(f"{make_command()[0]} installed no compiler")
-    return timing
+def cold(step: Step) -> Timing:
+    return time_afresh(step, makes="cicc")
 
 
 def cold_from_conda(cudactl: str, channel: str, extras: str, title: str, runs: int) -> None:

@@ -22,6 +22,7 @@ MANY_RUNS = 3 * RUNS  # for what takes a moment, and varies
 SCRATCH = real_packages.CACHE / "bench"
 
 Command = list[str]
+Step = Callable[[], Command]  # makes a command, for whatever the scratch folder holds by then
 Variables = dict[str, str]
 
 
@@ -41,6 +42,12 @@ Trials = dict[str, Callable[[], Timing]]
 
 def base_variables() -> Variables:
     return {"PATH": os.environ["PATH"], "HOME": str(SCRATCH), "MISE_OFFLINE": "1"}
+
+
+def bare_machine() -> Variables:
+    """For commands that look for toolkits, and are not to find this machine's."""
+    (root := SCRATCH / "root").mkdir()
+    return base_variables() | {"CUDACTL_ROOT": str(root), "PATH": os.defpath}
 
 
 def clear() -> None:
@@ -73,6 +80,18 @@ def time_once(command: Command) -> Timing:
     seen = usage.ru_maxrss > resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     peak = usage.ru_maxrss * 1024 / 1e6 if seen else None
     return Timing(seconds, seconds, seconds, usage.ru_utime + usage.ru_stime, peak)
+
+
+def time_afresh(*steps: Step, makes: str = "", removes: str = "") -> Timing:
+    """Runs the steps in an empty scratch folder and times the last, which must make or remove the
+    file of that name."""
+    clear()
+    for step in steps[:-1]:
+        run(step())
+    timing = time_once(command := steps[-1]())
+    if (makes and not any(SCRATCH.rglob(makes))) or (removes and any(SCRATCH.rglob(removes))):
+        sys.exit(f"{shlex.join(command)} did not do its work on {makes or removes}")
+    return timing
 
 
 def take_turns(trials: Trials, runs: int = RUNS) -> dict[str, Timing]:

@@ -1,20 +1,17 @@
 """The rows for the other commands: those that add to, remove, mirror and describe toolkits."""
 
-import sys
 from functools import partial
-from typing import Callable
 
 from tools.bench import material
 from tools.bench.installs import PEERS, archives_of, megabytes, micromamba, pixi
 from tools.bench.material import ALL_LIBRARIES, CHANNELS, install
-from tools.bench.timing import FEW_RUNS, RELEASE, RUNS, SCRATCH, Command, Timing, Trials
-from tools.bench.timing import base_variables, clear, lead, report, run
-from tools.bench.timing import take_turns, time_often, time_once
+from tools.bench.timing import FEW_RUNS, RELEASE, RUNS, SCRATCH, Step, Trials
+from tools.bench.timing import bare_machine, clear, lead, report, run
+from tools.bench.timing import take_turns, time_afresh, time_often
 from tools.loopback import Server
 
 
-def installer(cudactl: str, tool: str, url: str, extras: str) -> Callable[[], Command]:
-    """What makes a tool's command, for whatever the scratch folder holds by then."""
+def installer(cudactl: str, tool: str, url: str, extras: str) -> Step:
     ours = install(cudactl, f"conda:{url}", extras)
     archives = archives_of(ours)
     if tool == "micromamba":
@@ -24,35 +21,19 @@ def installer(cudactl: str, tool: str, url: str, extras: str) -> Callable[[], Co
     return lambda: pixi(url, archives) if tool == "pixi" else ours
 
 
-def time_addition(first: Callable[[], Command], second: Callable[[], Command]) -> Timing:
-    clear()
-    run(first())
-    timing = time_once(second())
-    if not any(SCRATCH.rglob("libcublas.so.*")):
-        sys.exit(f"{second()[0]} added no cuBLAS")
-    return timing
-
-
 def addition(cudactl: str) -> None:
     with Server(CHANNELS) as server:
         url = f"{server.url}/{material.channel().name}"
         trials: Trials = {
             tool: partial(
-                time_addition, *(installer(cudactl, tool, url, e) for e in ("", "cublas"))
+                time_afresh,
+                *(installer(cudactl, tool, url, e) for e in ("", "cublas")),
+                makes="libcublas.so.*",
             )
             for tool in ("cudactl", *PEERS)
         }
         timings = take_turns(trials, FEW_RUNS)
     report("Adding cuBLAS to the compiler", timings, lead(timings, 2, *PEERS))
-
-
-def time_removal(first: Callable[[], Command], remove: Command) -> Timing:
-    clear()
-    run(first())
-    timing = time_once(remove)
-    if any(SCRATCH.rglob("cicc")):
-        sys.exit(f"{remove[-1]} left the compiler")
-    return timing
 
 
 def removal(cudactl: str) -> None:
@@ -67,17 +48,15 @@ def removal(cudactl: str) -> None:
             url = f"{server.url}/{material.channel().name}"
             trials: Trials = {
                 tool: partial(
-                    time_removal, installer(cudactl, tool, url, extras), ["sh", "-ec", script]
+                    time_afresh,
+                    installer(cudactl, tool, url, extras),
+                    ["sh", "-ec", script].copy,
+                    removes="cicc",
                 )
                 for tool, script in scripts.items()
             }
             timings = take_turns(trials, FEW_RUNS)
         report(f"Uninstalling {title}", timings, lead(timings, 2, *PEERS))
-
-
-def time_afresh(command: Command) -> Timing:
-    clear()
-    return time_once(command)
 
 
 def mirror(cudactl: str) -> None:
@@ -93,7 +72,8 @@ def mirror(cudactl: str) -> None:
                 "curl and openssl": ["sh", "-ec", script, "sh", *(a["url"] for a in archives)],
             }
             timings = take_turns(
-                {n: partial(time_afresh, c) for n, c in commands.items()}, FEW_RUNS
+                {n: partial(time_afresh, c.copy, makes="*.conda") for n, c in commands.items()},
+                FEW_RUNS,
             )
         report(f"Mirroring {megabytes(archives)}", timings, lead(timings, 2, "curl and openssl"))
 
@@ -101,8 +81,7 @@ def mirror(cudactl: str) -> None:
 def small_commands(cudactl: str) -> None:
     """On a machine with one toolkit. Each has run once, so those that write find nothing to do."""
     clear()
-    (SCRATCH / "root").mkdir()
-    variables = base_variables() | {"CUDACTL_ROOT": str(SCRATCH / "root"), "SHELL": "/bin/bash"}
+    variables = bare_machine() | {"SHELL": "/bin/bash"}
     variables["CUDACTL_SOURCE"] = f"conda:{material.channel()}"
     run(install(cudactl, variables["CUDACTL_SOURCE"]), variables)
     (SCRATCH / "works.json").write_text(run([cudactl, "snapshot"], variables))
