@@ -77,6 +77,7 @@ def shell(cudactl: str) -> None:
     """What each tool's shell function runs, in a new bash. Lmod has one modulefile to find."""
     toolkit = installed(cudactl)
     run([cudactl, "generate", "modulefile", RELEASE])
+    (toolkit.parents[1] / "default").unlink()  # or the hook alone would choose it
     variables = base_variables() | {"CUDACTL_EVAL": "sh", "MODULEPATH": f"{SCRATCH}/modulefiles"}
     calls = {
         "cudactl": [[cudactl, "shell", RELEASE], [cudactl, "hook", "bash"]],
