@@ -21,7 +21,8 @@ struct file_info {
 /* Describes a link itself, not its target. What cannot be looked at is FILE_ABSENT. */
 struct file_info fs_info(const char *path);
 /* Text that is the same for a file's hard links, and that any change to it alters for good, even a
- * new link. NULL unless the file system is known to keep that promise. */
+ * new link. NULL unless the file system is known to keep that promise, and for a file that changed
+ * a moment ago. */
 const char *fs_stamp(const char *path);
 /* Follows links. */
 bool fs_exists(const char *path);

@@ -109,17 +109,18 @@ static const char *stamp_of(const struct entry *entry, const char *path)
 }
 
 /* Without the mark, or with a part of it, files are only read once more. */
-void store_mark_synced(const char *key)
+void store_mark_synced(const char *key, const char *staged, const listing *files)
 {
-    listing entries;
-    if (fs_exists(synced_mark(key)) || !store_listing(key, &entries))
+    if (fs_exists(synced_mark(key)))
         return;
-    struct file_info index = fs_info(path_join(store_folder(key), STORE_INDEX));
     struct buffer stamps = {0};
-    LIST_EACH (entry, &entries) {
-        const char *path = entry->kind == ENTRY_BINARY ? binary_path(entry) : NULL;
-        const char *stamp = stamp_of(entry, path);
-        if (stamp && is_untouched(fs_info(path), index))
+    LIST_EACH (file, files) {
+        if (file->kind != ENTRY_BINARY || !text_equal(file->archive, key))
+            continue;
+        /* Through a third name, in some toolkit, it could have been patched by now. */
+        const char *path = path_join(staged, file->path);
+        const char *stamp = stamp_of(file, path);
+        if (stamp && fs_info(path).names == 2)
             buffer_format(&stamps, "%s\n", stamp);
     }
     files_create(synced_mark(key), buffer_text(&stamps), 0);

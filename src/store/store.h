@@ -18,9 +18,10 @@ const char *store_folder(const char *key);
 /* The file that has the start of an archive whose download is not over. */
 const char *store_partial(const char *key);
 bool store_holds(const char *key, enum scrutiny scrutiny);
-/* Notes that an archive has reached the disk, so that a crash cannot have damaged it, and what
- * stamps its binaries have. Only for one that was just fetched or scrutinised. */
-void store_mark_synced(const char *key);
+/* Notes that an archive has reached the disk, so that a crash cannot have damaged it. Only for one
+ * that was just fetched or scrutinised. Also notes the stamps of its binaries among `files`, which
+ * are in the folder `staged`, where no user has had them yet. */
+void store_mark_synced(const char *key, const char *staged, const listing *files);
 /* The stamps that were noted for these archives, as a set for store_vouches_for(). */
 json_t *store_stamps(const archive_list *archives);
 /* Whether `path` is a binary with one of them, and so is the entry without being read. */

@@ -36,26 +36,22 @@ static bool stage_some(void *context, size_t job, size_t worker)
     return store_cursor_close(&cursor, ok);
 }
 
-/* Makes `fresh` durable in a new folder, and adds to it the records for all of `files`. */
+/* Makes `fresh` durable in a new folder, and adds to it the records for all of `files`. The store
+ * is on the same disk, so the `checked` archives become durable too. */
 static const char *stage(const struct toolkit *toolkit, const struct manifest *manifest,
-                         const listing *files, listing *fresh)
+                         const listing *files, listing *fresh, const archive_list *checked)
 {
     LIST_ADD(fresh, entry_of_text(TOOLKIT_FILES, listing_text(files)));
     LIST_ADD(fresh, entry_of_text(TOOLKIT_MANIFEST, json_text(manifest_to_json(manifest))));
     struct staging staging = {home_item(HOME_STAGING, path_name(toolkit->path)), fresh,
                               (fresh->count + FILES_PER_JOB - 1) / FILES_PER_JOB};
-    bool ok = files_remove_tree(staging.root) &&
-              parallel_run(staging.jobs, os_processor_count(), stage_some, &staging) &&
-              fs_sync_tree(staging.root);
-    return ok ? staging.root : NULL;
-}
-
-/* The store is on the same disk, so the sync in stage() covered it too. This comes last, since
- * moving a hard link changes its stamp. */
-static void mark_synced(const archive_list *archives)
-{
-    LIST_EACH (archive, archives)
-        store_mark_synced(archive_key(archive));
+    if (!files_remove_tree(staging.root) ||
+        !parallel_run(staging.jobs, os_processor_count(), stage_some, &staging) ||
+        !fs_sync_tree(staging.root))
+        return NULL;
+    LIST_EACH (archive, checked)
+        store_mark_synced(archive_key(archive), staging.root, fresh);
+    return staging.root;
 }
 
 static bool set_aside(const struct toolkit *toolkit, const char *path, const char *backup)
@@ -174,21 +170,16 @@ bool compose_toolkit(const struct toolkit *toolkit, const struct manifest *manif
         if (!same || !entry_equal(same, file))
             LIST_ADD(&fresh, *file);
     }
-    const char *staged = stage(toolkit, manifest, &files, &fresh);
+    archive_list added = archives_without(&manifest->archives, &present.archives);
+    const char *staged = stage(toolkit, manifest, &files, &fresh, &added);
     if (!staged)
         return false;
     listing leaving = {0};
     LIST_EACH (file, &old)
         if (!listing_find(&files, file->path))
             LIST_ADD(&leaving, *file);
-    bool is_in_place =
-        installed ? move_in(toolkit, staged, &fresh, &leaving, &old, backup)
-                  : fs_rename(staged, toolkit->path) && fs_sync_folder(home_path(HOME_TOOLKITS));
-    if (!is_in_place)
-        return false;
-    archive_list added = archives_without(&manifest->archives, &present.archives);
-    mark_synced(&added);
-    return true;
+    return installed ? move_in(toolkit, staged, &fresh, &leaving, &old, backup)
+                     : fs_rename(staged, toolkit->path) && fs_sync_folder(home_path(HOME_TOOLKITS));
 }
 
 bool compose_repair(const struct toolkit *toolkit, const struct manifest *manifest,
@@ -205,7 +196,7 @@ bool compose_repair(const struct toolkit *toolkit, const struct manifest *manife
         LIST_ADD(&fresh, *listing_find(&files, *path));
     LIST_EACH (path, &survey.missing)
         LIST_ADD(&fresh, *listing_find(&files, *path));
-    const char *staged = stage(toolkit, manifest, &files, &fresh);
+    const char *staged = stage(toolkit, manifest, &files, &fresh, &manifest->archives);
     if (!staged)
         return false;
     LIST_EACH (path, &survey.added)
@@ -214,8 +205,5 @@ bool compose_repair(const struct toolkit *toolkit, const struct manifest *manife
     /* A folder where a file belongs is empty by now. */
     LIST_EACH (path, &survey.missing)
         files_prune_folders(path_join(toolkit->path, *path));
-    if (!move_in(toolkit, staged, &fresh, &(listing){0}, &files, backup))
-        return false;
-    mark_synced(&manifest->archives);
-    return true;
+    return move_in(toolkit, staged, &fresh, &(listing){0}, &files, backup);
 }

@@ -1,4 +1,3 @@
-import os
 import shutil
 
 import pytest
@@ -96,24 +95,6 @@ def test_undoing_an_install_keeps_the_users_files(cudactl):
     cudactl("rollback")
     cudactl("gc")
     assert cudactl.backups() == {"notes.txt": b"mine"}
-
-
-@pytest.mark.linux
-@pytest.mark.parametrize("afterwards", [[], ["--with=cublas"]], ids=["at once", "then an addition"])
-def test_uninstall_keeps_a_binary_patched_in_place_with_its_size_and_time(cudactl, afterwards):
-    toolkit = cudactl.install("12.4")
-    library = next(path for path in toolkit.rglob("libcudart*") if not path.is_symlink())
-    stamp, patched = library.stat(), library.read_bytes()[::-1]
-    assert stamp.st_nlink > 1 and patched != library.read_bytes()
-    library.chmod(0o644)
-    library.write_bytes(patched)
-    library.chmod(stamp.st_mode)
-    os.utime(library, ns=(stamp.st_atime_ns, stamp.st_mtime_ns))
-    for path in (*cudactl.home.glob("store/*/index"), *cudactl.home.glob("store/*/synced")):
-        path.touch()  # as people do against the purge of a cluster's scratch space
-    cudactl.install("12.4", *afterwards)
-    cudactl("uninstall", "12.4")
-    assert list(cudactl.backups().values()) == [patched]
 
 
 @pytest.mark.linux

@@ -1,11 +1,10 @@
 """Memory on a larger machine than this may be: the program is told that it has 32 cores."""
 
-import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
+from tests.support import preloading
 from tools import real_packages, repack
 from tools.real_packages import COMPILER, DEFAULT
 
@@ -19,8 +18,7 @@ pytestmark = pytest.mark.usefixtures("leave_no_gigabytes")
 
 @pytest.fixture
 def peak_of_install(cudactl, tmp_path):
-    source, library = Path(__file__).parents[1] / "support/many_cores.c", tmp_path / "cores.so"
-    subprocess.run(["cc", "-D_GNU_SOURCE", "-shared", "-fPIC", source, "-o", library], check=True)
+    library = preloading.build("many_cores", tmp_path)
 
     def measure(*arguments, limit="unlimited"):
         prefix = [sys.executable, "-S", "-c", PEAK, "prlimit", f"--as={limit}"]

@@ -18,6 +18,7 @@
 #include <sys/statfs.h>
 #include <sys/statvfs.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
 static enum file_kind kind_of(mode_t mode)
@@ -55,6 +56,15 @@ static bool is_local_disk(const struct statfs *system)
     return system->f_type == EXT4_SUPER_MAGIC || system->f_type == XFS_SUPER_MAGIC;
 }
 
+/* Whether a change from now on gets another time. The kernel's clock for files ticks every few
+ * milliseconds, and ext4 with small inodes keeps whole seconds. */
+static bool is_past(struct timespec time)
+{
+    struct timespec now;
+    return time.tv_nsec != 0 && clock_gettime(CLOCK_REALTIME_COARSE, &now) == 0 &&
+           (time.tv_sec == now.tv_sec ? time.tv_nsec < now.tv_nsec : time.tv_sec < now.tv_sec);
+}
+
 /* No program can set a ctime. But tmpfs misses writes through a mapping, and NFS may answer late.
  */
 const char *fs_stamp(const char *path)
@@ -62,7 +72,7 @@ const char *fs_stamp(const char *path)
     struct stat status;
     struct statfs system;
     if (lstat(path, &status) != 0 || !S_ISREG(status.st_mode) || statfs(path, &system) != 0 ||
-        !is_local_disk(&system))
+        !is_local_disk(&system) || !is_past(status.st_ctim))
         return NULL;
     return text_format("%jx %jx %jd.%09ld %jd.%09ld", (uintmax_t)status.st_dev,
                        (uintmax_t)status.st_ino, (intmax_t)status.st_ctim.tv_sec,
