@@ -21,6 +21,7 @@ def library(cudactl):
 def patch(library):
     """Keeps its size and time."""
     before, patched = library.stat(), library.read_bytes()[::-1]
+    assert before.st_nlink > 1 and patched != library.read_bytes()
     library.chmod(0o644)
     library.write_bytes(patched)
     library.chmod(before.st_mode)
